@@ -1,20 +1,13 @@
 from . import families, kolmogorov, programs, theory
 from .base.categorical import Categorical
 from .base.chain import Chain
-from .base.data import Corpus, Draws, Run
-from .base.errors import (
-    ImpossiblePrefixError,
-    InexactError,
-    InputError,
-    LimitError,
-    PyidentError,
-)
 from .base.family import Family
 from .base.measure import Measure
 from .base.mixture import Mixture
 from .base.model import Model
 from .base.pmf import Pmf
 from .curves import lock_on
+from .data.kinds import Corpus, Draws, Run
 from .families.automata import Automaton, UnifilarMachine
 from .families.chains import MarkovChain
 from .families.fields import RandomField
@@ -22,7 +15,7 @@ from .families.grammars import Grammar
 from .families.laws import Binomial, Geometric, NegativeBinomial, Poisson, Uniform, Zipf
 from .families.simple import SimpleMeasure, SimplePmf
 from .families.trees import ContextTree
-from .io.loading import load
+from .io.read.loading import load
 from .learners import (
     FrequencyLearner,
     KolmogorovSmirnovLearner,
@@ -30,6 +23,13 @@ from .learners import (
     MdlLearner,
     RelativeFrequencyLearner,
     TypicalityLearner,
+)
+from .support.errors import (
+    ImpossiblePrefixError,
+    InexactError,
+    InputError,
+    LimitError,
+    PyidentError,
 )
 from .verdict import Check, Monitor, Verdict, check, identify
 

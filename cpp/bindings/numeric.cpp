@@ -1,5 +1,5 @@
 #include "bindings/bindings.hpp"
-#include "numeric/urn.hpp"
+#include "numeric/dirichlet.hpp"
 
 namespace pyident {
 
@@ -16,30 +16,30 @@ void register_numeric(py::module_& module) {
     return anytime_interval(count, n, level);
   });
 
-  module.def("urn_misfits", [](const Array<double>& counts, const Array<double>& log2_base,
-                               const Array<int64_t>& ends, const Array<double>& weights) {
+  module.def("dirichlet_kl_bits", [](const Array<double>& counts, const Array<double>& log2_base,
+                                     const Array<int64_t>& ends, const Array<double>& weights) {
     require_counts(view(counts));
     require_counts(view(weights));
     require(counts.size() == log2_base.size(), "each count needs one base probability");
     require_ends(view(ends), counts.size());
-    std::vector<double> misfits;
+    std::vector<double> divergences;
     {
       py::gil_scoped_release unlocked;
       std::vector<double> base;
       for (double bits : view(log2_base)) base.push_back(bits * kBit);
       for (double weight : view(weights)) {
-        double misfit = 0;
+        double divergence = 0;
         int64_t begin = 0;
         for (int64_t end : view(ends)) {
-          misfit += urn_misfit(view(counts).subspan(begin, end - begin),
-                               std::span(base).subspan(begin, end - begin), weight);
+          divergence += dirichlet_divergence(view(counts).subspan(begin, end - begin),
+                                             std::span(base).subspan(begin, end - begin), weight);
           begin = end;
         }
-        misfits.push_back(misfit / kBit);
+        divergences.push_back(divergence / kBit);
         check_signals();
       }
     }
-    return to_array(misfits);
+    return to_array(divergences);
   });
 }
 

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "numeric/dirichlet.hpp"
 #include "numeric/meter.hpp"
-#include "numeric/urn.hpp"
 
 namespace pyident {
 namespace {
@@ -132,8 +132,8 @@ void OrderScan::deepen() {
     if (starts.first == starts.second) continue;
     const std::vector<double> row = counts(starts);
     const double size = static_cast<double>(alphabet_);
-    log_starts_ +=
-        log_best_fit(row) - urn_misfit(row, std::vector(row.size(), -std::log(size)), size / 2);
+    log_starts_ += log_best_fit(row) -
+                   dirichlet_divergence(row, std::vector(row.size(), -std::log(size)), size / 2);
   }
   positions_.resize(packed);
   groups_ = std::move(deeper);

@@ -166,7 +166,7 @@ Convex quadratic(const Tangent& centre, std::vector<Vector> rows, Meter& meter) 
 
 Found search(Grid& grid, const Request& request, Poll poll) {
   Meter meter(poll);
-  const Convex misfit = [&](const Vector& at) {
+  const Convex divergence = [&](const Vector& at) {
     meter.spend(static_cast<uint64_t>(kCallWork) + grid.work());
     Vector field;
     for (int ratio : request.ratio) field.push_back(ratio < 0 ? 0 : at[ratio]);
@@ -183,10 +183,10 @@ Found search(Grid& grid, const Request& request, Poll poll) {
   const Box whole{Vector(size, -request.widest), Vector(size, request.widest)};
   const double rounding = 1e-13 * request.n * static_cast<double>(grid.pixels());
   const auto close = [&](double value, double bound) { return value - bound < 1e-3 + rounding; };
-  const auto [centre, fit] = descend(misfit, whole, Vector(size), {}, 60, close);
-  const std::vector<Vector> rows = curvature(misfit, centre, whole);
+  const auto [centre, fit] = descend(divergence, whole, Vector(size), {}, 60, close);
+  const std::vector<Vector> rows = curvature(divergence, centre, whole);
 
-  BranchAndBound exact(misfit, request, meter, centre.at, rows, fit);
+  BranchAndBound exact(divergence, request, meter, centre.at, rows, fit);
   const bool proved = exact.find();
   if (proved && request.weigh) exact.weigh();
   Points points = exact.points();
@@ -206,7 +206,7 @@ Found search(Grid& grid, const Request& request, Poll poll) {
     for (const auto& [cost, point] : proposed) {
       Vector at;
       for (Ratio ratio : point) at.push_back(log_of(ratio, request.widest));
-      points.try_emplace(point, cost - model(at).value + misfit(at).value);
+      points.try_emplace(point, cost - model(at).value + divergence(at).value);
     }
   }
   found.best = by_cost(points);

@@ -61,9 +61,9 @@ class Search {
   uint64_t spent() const { return meter_.spent() - begun_; }
   bool exhausted() const { return spent() > work_; }
 
-  // Twice the misfit, in nats, is about chi-squared. This allows some 3 standard deviations.
+  // Twice the divergence, in nats, is about chi-squared. This allows some 3 standard deviations.
   static bool fits(const Trial& trial) {
-    return trial.covers && trial.misfit < 0.8 * trial.cells + 3 * std::sqrt(trial.cells) + 3;
+    return trial.covers && trial.divergence < 0.8 * trial.cells + 3 * std::sqrt(trial.cells) + 3;
   }
 
   // The grammar of one frequent string.

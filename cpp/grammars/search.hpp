@@ -10,7 +10,7 @@ namespace pyident::grammars {
 
 struct Found {
   std::vector<Rules> grammars;  // the most promising first; they may miss some strings
-  bool fits = false;            // whether the first leaves the frequent strings no clear misfit
+  bool fits = false;            // whether the first leaves the frequent strings no clear divergence
 };
 
 // Simulated annealing with restarts: over classes of tokens if there are any, and then over the

@@ -166,11 +166,11 @@ void Judge::fit(Trial& trial, Chart& chart, double bar) {
     normalise(rules, odds_);
     if (!trial.covers) trial.escape = std::min(stretched(trial.escape, plain_escape), 0.999);
   }
-  trial.misfit = trial.cells = 0;
+  trial.divergence = trial.cells = 0;
   for (size_t i = 0; i < counts_.size(); ++i) {
     const double mean = draws_ * trial.needs[i];
     if (i < sample_.head && std::max(mean, counts_[i]) >= kTestable) {
-      trial.misfit += deviance(counts_[i], mean) / std::numbers::ln2, ++trial.cells;
+      trial.divergence += deviance(counts_[i], mean) / std::numbers::ln2, ++trial.cells;
     }
     const double need = i >= sample_.head ? 0 : counts_[i] > mean ? deviance(counts_[i], mean) : 0;
     const double length = static_cast<double>(sample_.strings[i].tokens.size());

@@ -12,9 +12,9 @@ struct Trial {
   Rules rules;
   double escape = 0.1;
   double cost = kInfinity;
-  double misfit = 0, cells = 0;  // of the frequent strings, and their number
-  bool covers = false;           // whether every string of the sample parses
-  std::vector<double> needs{};   // for each string, about the bits that a new rule could gain on it
+  double divergence = 0, cells = 0;  // of the frequent strings, and their number
+  bool covers = false;               // whether every string of the sample parses
+  std::vector<double> needs{};  // for each string, about the bits that a new rule could gain on it
 };
 
 // The bits of the rules without their probabilities, as pyident/families/grammars/code.py has it.

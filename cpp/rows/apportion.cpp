@@ -22,24 +22,24 @@ void Apportionment::move_to(uint64_t denominator) {
   while (total_ < denominator) {
     const double lost = gain(counts_.n(), total_);
     grow();
-    misfit_ += lost - last_gain_;
-    error_ += 1e-15 * (lost + last_gain_ + std::abs(misfit_));
+    divergence_ += lost - last_gain_;
+    error_ += 1e-15 * (lost + last_gain_ + std::abs(divergence_));
   }
 }
 
-void Apportionment::recompute_misfit() {
-  misfit_ = misfit_of(weights_);
-  error_ = counts_.rounding(misfit_);
+void Apportionment::recompute_divergence() {
+  divergence_ = divergence_of(weights_);
+  error_ = counts_.rounding(divergence_);
 }
 
-double Apportionment::misfit_of(const Weights& weights) const {
+double Apportionment::divergence_of(const Weights& weights) const {
   const double unit = counts_.n() / static_cast<double>(total_);
-  double misfit = 0;
+  double divergence = 0;
   for (size_t i = 0; i < weights.size(); ++i) {
-    misfit += deviance(count(i), unit * static_cast<double>(weights[i]));
+    divergence += deviance(count(i), unit * static_cast<double>(weights[i]));
   }
   meter_.spend(row_.size() / 2 + weights.size() / 8 + 1);
-  return misfit;
+  return divergence;
 }
 
 uint64_t Apportionment::total_at(double scale) const {
@@ -73,7 +73,7 @@ void Apportionment::restart(uint64_t denominator) {
   std::ranges::make_heap(next_);
   meter_.spend(2 * row_.size());
   while (total_ < denominator) grow();
-  recompute_misfit();
+  recompute_divergence();
 }
 
 void Apportionment::grow() {

@@ -32,12 +32,12 @@ class Apportionment {
   const Weights& weights() const { return weights_; }
 
   // Kept up by differences as the denominator grows; `error` bounds what that loses.
-  double misfit() const { return misfit_; }
+  double divergence() const { return divergence_; }
   double error() const { return error_; }
-  void recompute_misfit();
+  void recompute_divergence();
 
   // Of any composition of the same denominator.
-  double misfit_of(const Weights& weights) const;
+  double divergence_of(const Weights& weights) const;
 
   // At most what every other composition loses to this one.
   double margin() const { return std::max(last_gain_ * (1 - 1e-14) - next_.front().first, 0.); }
@@ -53,7 +53,7 @@ class Apportionment {
   Meter& meter_;
   Weights weights_;
   uint64_t total_ = 0;
-  double misfit_ = 0, error_ = 0;
+  double divergence_ = 0, error_ = 0;
   double last_gain_ = 0;                         // at most the gain of any unit given
   std::vector<std::pair<double, size_t>> next_;  // a heap of each seen outcome's next gain
 };

@@ -82,7 +82,7 @@ class RowSearch {
   // At most the cost of a row that adds `unseen` outcomes or more: none outweighs its support.
   double cost_from(size_t unseen) { return -supports_.best_from(unseen) - means_.anywhere(unseen); }
 
-  // At most the misfit of the rare and the unseen outcomes, at denominators up to d.
+  // At most the divergence of the rare and the unseen outcomes, at denominators up to d.
   double waste(size_t unseen, uint64_t d) const {
     return counts_.crowding(d) + counts_.n() * static_cast<double>(unseen) / static_cast<double>(d);
   }
@@ -160,14 +160,14 @@ class RowSearch {
   void offer(Apportionment& seats, size_t unseen, uint64_t d, double prior) {
     meter_.spend(kStepWork / 2);
     seats.move_to(d);
-    auto least = [&] { return prior + seats.misfit() - seats.error() - kCostError; };
-    if (least() < kept_cost() && seats.error() > 1e-3) seats.recompute_misfit();
+    auto least = [&] { return prior + seats.divergence() - seats.error() - kCostError; };
+    if (least() < kept_cost() && seats.error() > 1e-3) seats.recompute_divergence();
     if (unseen > supports_.named() || least() >= kept_cost()) return lower_floor(least());
     if (!in_lowest_terms(seats.weights())) {
       return leads_.push_back({least() + seats.margin(), unseen, d});
     }
     leads_.push_back({least(), unseen, d});
-    kept_.insert(prior + seats.misfit() + seats.error() + kCostError);
+    kept_.insert(prior + seats.divergence() + seats.error() + kCostError);
     if (kept_.size() > keep_) kept_.erase(std::prev(kept_.end()));
   }
 
@@ -184,7 +184,7 @@ class RowSearch {
     std::multimap<double, Move> frontier;
     while (true) {
       const Weights& weights = listed.back();
-      const double cost = prior + seats.misfit_of(weights);
+      const double cost = prior + seats.divergence_of(weights);
       if (cost >= listed_cost() || listed.size() > 4 * keep_) return lower_floor(cost);
       if (in_lowest_terms(weights)) keep_row({weights, cost});
 

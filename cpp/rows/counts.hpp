@@ -1,7 +1,7 @@
 // A row of positive counts, with equal ones taken together.
 //
-// A row's misfit is how far its log-likelihood lies below that of the observed frequencies. With
-// weights a_i that sum to d, it is the sum over outcomes of deviance(c_i, n a_i / d).
+// A row's divergence is how far its log-likelihood lies below that of the observed frequencies.
+// With weights a_i that sum to d, it is the sum over outcomes of deviance(c_i, n a_i / d).
 #pragma once
 
 #include <cstdint>
@@ -44,7 +44,7 @@ class Counts {
     return std::ranges::partition_point(groups_, below) - groups_.begin();
   }
 
-  // At most the misfit of the rare outcomes, in any row whose denominator is d or less.
+  // At most the divergence of the rare outcomes, in any row whose denominator is d or less.
   double crowding(uint64_t d) const {
     const Sums& sums = before_[rare(d)];
     const double unit = n() / static_cast<double>(d), logs = sums.count * std::log(unit);
@@ -53,10 +53,11 @@ class Counts {
     return std::max(sums.x_log_x - logs + given - sums.count - rounding, 0.);
   }
 
-  // Bounds the error in a computed misfit. A mean that is off in its last place costs in
+  // Bounds the error in a computed divergence. A mean that is off in its last place costs in
   // proportion to its distance from the count, and Pinsker's inequality bounds those distances.
-  double rounding(double misfit) const {
-    return 1e-15 * (std::sqrt(n() * misfit) + static_cast<double>(seen_) * misfit + 1e-15 * n());
+  double rounding(double divergence) const {
+    return 1e-15 *
+           (std::sqrt(n() * divergence) + static_cast<double>(seen_) * divergence + 1e-15 * n());
   }
 
  private:

@@ -1,6 +1,6 @@
 // Finds the denominators that have a row near the observed frequencies.
 //
-// Whatever the other weights are, an outcome with frequency p misfits by at least what the whole
+// Whatever the other weights are, an outcome with frequency p diverges by at least what the whole
 // number nearest to d p would cost it. For large counts that rules out nearly every d.
 #pragma once
 
@@ -14,7 +14,7 @@
 
 namespace pyident {
 
-// The strain of a denominator is the sum of those least misfits, each less `discount` and at
+// The strain of a denominator is the sum of those least divergences, each less `discount` and at
 // least 0. It leaves out the rare outcomes, so it may be added to Counts::crowding.
 class Sieve {
  public:

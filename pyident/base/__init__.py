@@ -1,1 +1,1 @@
-"""Data, the contracts of models and families, codes, and saving."""
+"""The base classes of models and families, and the few models that every layer needs."""

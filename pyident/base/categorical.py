@@ -4,22 +4,27 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.errors import InputError, naming
-from pyident.base.markup import latex_number, latex_text
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_outcome, in_order, quote, show
+from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf, Pmf
-from pyident.base.rationals import as_fraction, as_weight, log2_ratio, lowest_terms, require_digits
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.base.transitions import Context, Sample, seen
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.outcomes import Outcome, as_outcome, in_order, show
+from pyident.data.transitions import Context, Sample, seen
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError, naming
+from pyident.support.markup import latex_number, latex_text
+from pyident.support.rationals import (
+    as_fraction,
+    as_weight,
+    log2_ratio,
+    lowest_terms,
+    require_digits,
+)
+from pyident.support.words import quote
 
 _SHOWN = 16
 
@@ -102,7 +107,7 @@ class Categorical(FloatPmf, Canonical):
     def _above(self, bound: float) -> list[Outcome]:
         return list(self._weights)
 
-    def _misfit(self, sample: Sample) -> float:
+    def _kl_bits(self, sample: Sample) -> float:
         counts, n = seen(sample), sample.n
         return -math.fsum(
             count * log2_ratio(n * self._weights.get(outcome, 0), count * self._denominator)
@@ -113,7 +118,7 @@ class Categorical(FloatPmf, Canonical):
     def _sums(self) -> Floats:
         return np.cumsum([weight / self._denominator for weight in self._weights.values()])[:-1]
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         places = np.searchsorted(self._sums, random.random(n), "right")
         return list(map(list(self._weights).__getitem__, places.tolist()))
 

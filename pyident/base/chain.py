@@ -5,29 +5,19 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyident.base.categorical import as_pmf
-from pyident.base.codes import entropy_bits
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_tolerance, product
-from pyident.base.steps import Steps, finish
-from pyident.base.transitions import (
-    Context,
-    Counts,
-    Sample,
-    suffix,
-    trace_cells,
-    transitions,
-)
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, Counts, Sample, suffix, trace_cells, transitions
+from pyident.support.arrays import Floats, Rng
+from pyident.support.information import entropy_bits
+from pyident.support.rationals import as_tolerance, product
+from pyident.support.steps import Steps, finish
 
 
 class Markovian(Measure):
@@ -106,14 +96,14 @@ class Markovian(Measure):
             total += float(np.dot(row._log2(list(counts)), list(counts.values())))
         return total
 
-    def _misfit(self, sample: Sample) -> float:
+    def _kl_bits(self, sample: Sample) -> float:
         table = transitions(sample, self.order).table
         return -self._log2_table(table) - entropy_bits(sample.counts.values())
 
     def _halts_on(self, sample: Sample) -> Steps[None]:
         yield from ()
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         streams: dict[Context, Iterator[Outcome]] = {}
         sequence, order = [], self.order
         context: Context = ()

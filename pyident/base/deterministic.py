@@ -8,12 +8,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.outcomes import Outcome, in_order
-from pyident.base.rationals import lowest_terms
-from pyident.base.reach import backward, closure, reaching_all
-from pyident.base.tokens import are_characters
+from pyident.data.outcomes import Outcome, in_order
+from pyident.data.tokens import are_characters
+from pyident.support import limits
+from pyident.support.rationals import lowest_terms
+from pyident.support.reach import backward, closure, reaching_all
 
 
 class State(NamedTuple):

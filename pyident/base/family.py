@@ -8,16 +8,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from pyident.base.chain import Markovian
-from pyident.base.codes import entropy_bits, rounding_bits
-from pyident.base.data import Corpus, Data, Draws, Run, Shape, as_data
-from pyident.base.errors import InputError, LimitError
 from pyident.base.measure import Measure
-from pyident.base.model import Floats, Model, as_model
-from pyident.base.outcomes import Outcome, in_order, quote
-from pyident.base.rows import Ints
-from pyident.base.survey import Budget, Survey, combine
-from pyident.base.transitions import Sample, Transitions
+from pyident.base.model import Model, as_model
+from pyident.base.search import Budget, SearchResult, combine
 from pyident.base.walk import Entry, Walk
+from pyident.data.kinds import Corpus, Data, Draws, Run, Shape, as_data
+from pyident.data.outcomes import Outcome, in_order
+from pyident.data.transitions import Sample, Transitions
+from pyident.support.arrays import Floats, Ints
+from pyident.support.errors import InputError, LimitError
+from pyident.support.information import entropy_bits, rounding_bits
+from pyident.support.words import quote
 
 _PEEK = 64
 _Declared = TypeVar("_Declared")
@@ -117,7 +118,7 @@ class Family(ABC):
         """The order at which to test the members' transitions, if they say."""
         return self._memory() or None
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         walk = Walk(sample, budget, self._name)
         if not isinstance(sample, Transitions):
             walk.bound(-self.likelihood_bound(sample) - entropy_bits(sample.counts.values()))
@@ -130,16 +131,16 @@ class Searched(Family):
     """A family of the library's own, which surveys itself without walking its list."""
 
     @abstractmethod
-    def _survey(self, sample: Sample, budget: Budget) -> Survey: ...
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult: ...
 
     def search(self, data: Any) -> list[Model]:
         """The members with the shortest descriptions of the data, the best first."""
-        survey = self._survey(self._data(data), Budget(weigh=False))
-        return [candidate.model for candidate in survey.candidates]
+        result = self._search(self._data(data), Budget(weigh=False))
+        return [candidate.model for candidate in result.candidates]
 
     def likelihood_bound(self, data: Any) -> float:
         data = self._data(data)
-        best_fit = self._survey(data, Budget(keep=1, weigh=False)).best_fit
+        best_fit = self._search(data, Budget(keep=1, weigh=False)).best_fit
         return min(rounding_bits(data.n) - best_fit - entropy_bits(data.counts.values()), 0.0)
 
 
@@ -211,14 +212,14 @@ class Union(Searched):
         orders = [family._pinned_order() for family in self._members]
         return max((order for order in orders if order is not None), default=None)
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         """Leaves out a family that the data is too large for, unless all are."""
         parts, refusals = [], []
         for family in self._members:
             try:
-                parts.append(family._survey(sample, budget).plus(self._choice))
+                parts.append(family._search(sample, budget).plus(self._choice))
             except LimitError as error:
-                parts.append(Survey(floor=-math.inf, rest=-math.inf, best_fit=-math.inf))
+                parts.append(SearchResult(floor=-math.inf, rest=-math.inf, best_fit=-math.inf))
                 refusals.append(error)
         if len(refusals) == len(parts):
             raise refusals[0]

@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyident.base.chain import Markovian
 from pyident.base.measure import Measure, as_prefix
 from pyident.base.model import as_model
-from pyident.base.outcomes import Outcome
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_tolerance
-from pyident.base.steps import Steps
-from pyident.base.transitions import Context
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context
+from pyident.support.arrays import Rng
+from pyident.support.rationals import as_tolerance
+from pyident.support.steps import Steps
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Independent(Markovian):
     def _lists(self, seen: Iterable[Outcome]) -> bool:
         return self.pmf._lists(seen)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return self.pmf._sample(n, random)
 
     def __str__(self) -> str:

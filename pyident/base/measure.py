@@ -4,22 +4,21 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from pyident.base.codes import entropy_bits
-from pyident.base.data import Run, as_data
-from pyident.base.errors import ImpossiblePrefixError, InputError
-from pyident.base.model import Floats, Model
-from pyident.base.outcomes import Outcome, as_outcome, quote
+from pyident.base.model import Model
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import log2
-from pyident.base.steps import Steps, attempt, finish
-from pyident.base.transitions import Context, Sample, Transitions, needs_order
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.kinds import Run, as_data
+from pyident.data.outcomes import Outcome, as_outcome
+from pyident.data.transitions import Context, Sample, Transitions, needs_order
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import ImpossiblePrefixError, InputError
+from pyident.support.information import entropy_bits
+from pyident.support.rationals import log2
+from pyident.support.steps import Steps, attempt, finish
+from pyident.support.words import quote
 
 
 class Measure(Model):
@@ -68,7 +67,7 @@ class Measure(Model):
         mass = yield from self._mass(prefix)
         return Conditional(self, prefix, mass) if mass else None
 
-    def _misfit(self, sample: Sample) -> float:
+    def _kl_bits(self, sample: Sample) -> float:
         return -self.log2prob(sample) - entropy_bits(sample.counts.values())
 
     def _halts_on(self, sample: Sample) -> Steps[None]:
@@ -85,7 +84,7 @@ class Measure(Model):
             sums.append(0 - log2(mass[0]))
         return np.diff(sums)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         sequence: list[Any] = []
         for _ in range(n):
             sequence += self.next(sequence)._sample(1, random)

@@ -7,30 +7,28 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.chain import Markovian
-from pyident.base.data import Data, Run, as_data
-from pyident.base.encoding import encode
-from pyident.base.errors import ImpossiblePrefixError, InputError
 from pyident.base.family import Family, as_family
 from pyident.base.independent import as_measure
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
-from pyident.base.model import Canonical, Floats, Model, as_model, from_document
-from pyident.base.outcomes import Outcome, quote, sort_key
+from pyident.base.model import Canonical, Model, as_model, from_document
 from pyident.base.pmf import Pmf
 from pyident.base.prediction import Prediction
-from pyident.base.rationals import as_fraction, as_tolerance, as_whole, log2, require_digits
 from pyident.base.saving import Document
-from pyident.base.steps import Steps
-from pyident.base.transitions import Context, Sample, suffix
-from pyident.base.words import plural
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.encoding import encode
+from pyident.data.kinds import Data, Run, as_data
+from pyident.data.outcomes import Outcome, sort_key
+from pyident.data.transitions import Context, Sample, suffix
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import ImpossiblePrefixError, InputError
+from pyident.support.rationals import as_fraction, as_tolerance, as_whole, log2, require_digits
+from pyident.support.steps import Steps
+from pyident.support.words import plural, quote
 
 _SHOWN = 4
 
@@ -176,7 +174,7 @@ class Mixture(Measure, Canonical):
     def _log2_prefix(self, prefix: Context) -> float:
         return min(float(np.logaddexp2.reduce(self._follow(prefix)[1])), 0.0)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         part = random.choice(len(self._measures), p=np.exp2(self._log2_weights))
         return self._measures[part]._sample(n, random)
 

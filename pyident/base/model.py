@@ -6,27 +6,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyident.base import limits
-from pyident.base.data import Run
-from pyident.base.errors import InexactError, InputError
-from pyident.base.markup import latex_text
-from pyident.base.outcomes import Outcome, is_natural, quote
-from pyident.base.rationals import as_whole
-from pyident.base.saving import FORMAT, Document, PathLike, replacing, require_shallow
-from pyident.base.steps import Steps, finish
-from pyident.base.transitions import Context, Sample
+from pyident.base.saving import FORMAT, Document, require_shallow
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, is_natural
+from pyident.data.transitions import Context, Sample
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InexactError, InputError
+from pyident.support.files import PathLike, replacing
+from pyident.support.markup import latex_text
+from pyident.support.rationals import as_whole
+from pyident.support.steps import Steps, finish
+from pyident.support.words import quote
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
-
     from pyident.base.categorical import Categorical
-
-Floats: TypeAlias = NDArray[np.float64]
 
 
 class Model(ABC):
@@ -64,7 +62,7 @@ class Model(ABC):
     def surprisal(self, data: Any) -> Floats:
         """The bits that each item takes. For a table of counts, an item is one of its outcomes."""
 
-    def sample(self, n: int, *, seed: "int | Generator | None" = None) -> list[Any]:
+    def sample(self, n: int, *, seed: "int | Rng | None" = None) -> list[Any]:
         """n independent outcomes of a pmf, or a measure's first n symbols."""
         size = as_whole(n, "the size of a sample", 0, limits.SAMPLE)
         try:
@@ -96,15 +94,15 @@ class Model(ABC):
         raise InputError(f"{self} cannot be saved: it is your own code")
 
     @abstractmethod
-    def _sample(self, n: int, random: "Generator") -> list[Any]: ...
+    def _sample(self, n: int, random: Rng) -> list[Any]: ...
 
     @abstractmethod
-    def _misfit(self, sample: Sample) -> float:
+    def _kl_bits(self, sample: Sample) -> float:
         """The bits that the sample takes, less those it takes under its own frequencies."""
 
     @abstractmethod
     def _halts_on(self, sample: Sample) -> Steps[None]:
-        """Reads every probability that ``_misfit`` needs."""
+        """Reads every probability that ``_kl_bits`` needs."""
 
     def _surprisal_within(self, run: Run, steps: int) -> Floats:
         """Of one run, as far as so many steps reach."""

@@ -4,21 +4,19 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.data import Run, as_data
-from pyident.base.errors import InputError
-from pyident.base.model import Floats, Model
-from pyident.base.outcomes import Outcome, sort_key
-from pyident.base.rationals import log2
-from pyident.base.steps import Steps, attempt, finish
-from pyident.base.transitions import Sample, seen
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.base.model import Model
+from pyident.data.kinds import Run, as_data
+from pyident.data.outcomes import Outcome, sort_key
+from pyident.data.transitions import Sample, seen
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import log2
+from pyident.support.steps import Steps, attempt, finish
 
 _DEPTH = 1000
 
@@ -88,7 +86,7 @@ class Pmf(Model):
         before = dict(zip(merged, sums, strict=False))
         return np.array([before[x] for x in outcomes])
 
-    def _misfit(self, sample: Sample) -> float:
+    def _kl_bits(self, sample: Sample) -> float:
         counts = seen(sample)
         times = np.array(list(counts.values()), float)
         return float(np.dot(times, np.log2(times / times.sum()) - self._log2(list(counts))))
@@ -104,13 +102,13 @@ class Pmf(Model):
         bits = np.array([0 - log2(p[0]) if p else math.nan for p in known])[run._codes]
         return np.asarray(bits[: np.append(np.isnan(bits), True).argmax()])
 
-    def _stream(self, random: "Generator") -> Iterator[Outcome]:
+    def _stream(self, random: Rng) -> Iterator[Outcome]:
         """Endless draws, made in batches: those that follow one state of a model."""
         size = 4
         while True:
             yield from self._sample(size := min(2 * size, 4096), random)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         points = random.random(n)
         walked, sums, total, needed = [], [], 0.0, points.max(initial=0)
         for outcome in itertools.islice(self.outcomes(), limits.LIST_STEPS):

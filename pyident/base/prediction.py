@@ -5,19 +5,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyident.base.measure import Conditional
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome, as_outcome, show
 from pyident.base.pmf import FloatPmf, Pmf
-from pyident.base.rationals import as_tolerance
-from pyident.base.steps import Steps
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.outcomes import Outcome, as_outcome, show
+from pyident.support.arrays import Floats, Rng
+from pyident.support.rationals import as_tolerance
+from pyident.support.steps import Steps
 
 _SHOWN = 8
 _ROUNDING = 2.0**-40  # an allowance for each bit of a log-likelihood, which has 13 good digits
@@ -46,7 +43,7 @@ class Prediction(Conditional, FloatPmf):
     def _above(self, bound: float) -> list[Outcome]:
         return list(dict.fromkeys(x for row in self.rows for x in row._above(bound)))
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         weights = np.exp2(self.log2_weights)
         picks = random.choice(len(weights), n, p=weights / weights.sum())
         sizes = enumerate(np.bincount(picks).tolist())

@@ -1,20 +1,16 @@
-"""Pieces of the model file format, and writing a file whole or not at all."""
+"""Pieces of the model file format."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome, as_outcome, printable, quote
-from pyident.base.rationals import as_fraction
+from pyident.data.outcomes import Outcome, as_outcome
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_fraction
+from pyident.support.words import quote
 
 FORMAT = 1
 Document: TypeAlias = dict[str, Any]
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def outcome_to_json(outcome: Outcome) -> Any:
@@ -54,26 +50,3 @@ def require_shallow(document: Any) -> None:
         level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
     if level:
         raise limits.past(limits.NESTING, "too many levels of nesting")
-
-
-def as_path(path: Any) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"expected the path of a file, not {quote(path)}")
-    return Path(path)
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """A scratch file that takes the place of ``path`` if the block ends well."""
-    target = Path(os.path.realpath(as_path(path)))
-    scratch = target.parent / f".pyident-{os.urandom(6).hex()}"
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"cannot write {printable(str(path))}: it is not a regular file")
-        try:
-            yield scratch
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {printable(str(path))}: {error.strerror}") from None

@@ -5,19 +5,16 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from pyident.base.data import Data
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome, as_outcome
 from pyident.base.pmf import FloatPmf
-from pyident.base.tokens import Coded, String, are_characters, coded, counted, recoded, with_ends
-from pyident.base.transitions import seen
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome, as_outcome
+from pyident.data.tokens import Coded, String, are_characters, coded, counted, recoded, with_ends
+from pyident.data.transitions import seen
+from pyident.support.arrays import Floats, Rng
 
 PILOT = 400  # strings in the fixed sample that shows which are frequent
 
@@ -46,7 +43,7 @@ class StringPmf(FloatPmf):
         """The possible strings, by length and then alphabetically. It ends if they do."""
 
     @abstractmethod
-    def _sample_coded(self, n: int, random: "Generator") -> Iterable[Sequence[int]]: ...
+    def _sample_coded(self, n: int, random: Rng) -> Iterable[Sequence[int]]: ...
 
     def prob(self, x: Any) -> Fraction:
         string = self._tokenised(as_outcome(x))
@@ -96,7 +93,7 @@ class StringPmf(FloatPmf):
         ended = with_ends(strings, len(self.tokens))
         return ended, np.repeat(counts.astype(float), np.diff(ended.ends, prepend=0))
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return list(map(self._string, self._sample_coded(n, random)))
 
     def _lists(self, seen: Iterable[Outcome]) -> bool:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyident.base.chain import Markovian
-from pyident.base.codes import entropy_bits, pool
-from pyident.base.data import Run
-from pyident.base.errors import InputError
 from pyident.base.measure import Measure
 from pyident.base.model import Model
-from pyident.base.outcomes import quote
-from pyident.base.steps import attempt
-from pyident.base.survey import Budget, Candidate, Survey, combine
-from pyident.base.transitions import Sample, Transitions
+from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.data.kinds import Run
+from pyident.data.transitions import Sample, Transitions
+from pyident.support.errors import InputError
+from pyident.support.information import entropy_bits, logsumexp
+from pyident.support.steps import attempt
+from pyident.support.words import quote
 
 _STEPS = 2000
 _ENOUGH = 8  # bits by which the rest of a list must trail before the walk stops
@@ -67,7 +67,7 @@ class Walk:
         self._steps = math.ceil(min(budget.effort * (_STEPS + sample.n**0.25), budget.steps))
         self._weigh = budget.weigh
         self._found: list[Candidate] = []
-        self._misfits: dict[Model, float] = {}
+        self._divergences: dict[Model, float] = {}
         self._proposed: set[Model] = set()
         self._prior = 0.0  # of the entries settled so far
         self._best = math.inf
@@ -79,9 +79,9 @@ class Walk:
         if isinstance(sample, Transitions):
             self._bound = sum(entropy_bits(row.values()) for row in sample.rows.values()) - entropy
 
-    def bound(self, misfit: float) -> None:
+    def bound(self, kl_bits: float) -> None:
         """Take note that no member's misfit is less."""
-        self._bound = max(self._bound, misfit)
+        self._bound = max(self._bound, kl_bits)
 
     def propose(self, entry: Entry) -> None:
         """Score a member ahead of its turn."""
@@ -89,7 +89,7 @@ class Walk:
             self._score(entry)
             self._proposed.add(entry.model)
 
-    def run(self, entries: Iterator[Entry | None]) -> Survey:
+    def run(self, entries: Iterator[Entry | None]) -> SearchResult:
         later = 0.0
         for step, entry in enumerate(entries):
             trailing = self._unseen(0 if self._weigh else later) - self._best
@@ -104,14 +104,14 @@ class Walk:
         if self._unfinished:
             later = 0
         ended = later == math.inf
-        survey = Survey(
+        result = SearchResult(
             self._found,
             -math.inf if self._revocable else self._unseen(later),
-            pool(candidate.cost for candidate in self._found),
+            logsumexp(candidate.cost for candidate in self._found),
             math.inf if ended else self._unseen(0),
-            min(self._misfits.values(), default=math.inf) if ended else self._bound,
+            min(self._divergences.values(), default=math.inf) if ended else self._bound,
         )
-        return combine([survey], self._keep)
+        return combine([result], self._keep)
 
     def _unseen(self, bits: float) -> float:
         """At most the cost of an entry that is not settled, and has a code this long or longer."""
@@ -126,15 +126,15 @@ class Walk:
         if entry.struck_at(self._steps) < math.inf:
             self._prior += prior
             return
-        if model not in self._misfits:
+        if model not in self._divergences:
             general = isinstance(model, Measure) and not isinstance(model, Markovian)
             steps = self._steps * (1 if general else len(self._sample.counts))
             if model._stepwise and not attempt(model._halts_on(self._sample), steps)[1]:
                 self._unfinished = True
                 return
-            self._misfits[model] = model._misfit(self._sample)
+            self._divergences[model] = model._kl_bits(self._sample)
         self._prior += prior
-        cost = entry.bits + self._misfits[model]
+        cost = entry.bits + self._divergences[model]
         self._found.append(Candidate(model, cost, cost, self._name))
         self._best = min(self._best, cost)
         self._revocable |= bool(entry.strikes and not entry.strikes.ended)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import typer
 
-from pyident.base.errors import PyidentError
-from pyident.base.outcomes import printable
 from pyident.cli import commands, numerals
 from pyident.cli.terminal import progress
+from pyident.support.errors import PyidentError
+from pyident.support.words import printable
 
 app = typer.Typer(
     help="Which exact model produced this data, and how far can the answer be trusted?",

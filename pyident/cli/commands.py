@@ -9,19 +9,19 @@ from typing import Annotated
 import typer
 
 from pyident import kolmogorov, verdict
-from pyident.base.errors import InputError
 from pyident.base.measure import as_run
-from pyident.base.progress import report
 from pyident.cli import options as opt
 from pyident.cli.terminal import account, say, say_json
-from pyident.io import export
-from pyident.io.complexity import explain
-from pyident.io.learning import LEARNER_NAMES, learner_named
-from pyident.io.notation import parse_families, parse_model
-from pyident.io.predictions import predictions, tabled
-from pyident.io.spelling import wanted
-from pyident.io.writing import sample_text
+from pyident.io.read.learning import LEARNER_NAMES, learner_named
+from pyident.io.read.matching import wanted
+from pyident.io.read.notation import parse_families, parse_model
+from pyident.io.show import export
+from pyident.io.show.complexity import explain
+from pyident.io.show.predictions import predictions, tabled
+from pyident.io.show.writing import sample_text
 from pyident.learners.learner import Change
+from pyident.support.errors import InputError
+from pyident.support.progress import report
 from pyident.verdict.identifying import default_family
 from pyident.verdict.report import describe
 
@@ -54,7 +54,7 @@ def identify(
     if result.model is not None and save:
         result.model.save(save)
     if result.model is not None and plot:
-        from pyident.io.plots import plot_fit
+        from pyident.io.show.plots import plot_fit
 
         plot_fit(result.model, reading.data, plot)
     if as_json:
@@ -97,7 +97,7 @@ def learn(
             _say_changes(itertools.islice(student.changes, printed, None))
         raise
     if plot:
-        from pyident.io.plots import plot_guesses
+        from pyident.io.show.plots import plot_guesses
 
         plot_guesses(student.changes, data, plot)
     if as_json:
@@ -135,7 +135,7 @@ def check(
     reading = opt.read(file, kind, columns, by, tokens, header, model=tested)
     result = verdict.check(tested, reading.data, alpha=alpha)
     if plot:
-        from pyident.io.plots import plot_fit
+        from pyident.io.show.plots import plot_fit
 
         plot_fit(tested, reading.data, plot)
     if as_json:
@@ -192,7 +192,7 @@ def complexity(
     run = as_run(reading.data)
     found = kolmogorov.complexity(run, effort=effort)
     if plot:
-        from pyident.io.plots import plot_bits
+        from pyident.io.show.plots import plot_bits
 
         plot_bits(kolmogorov.prefix_bounds(run, effort=effort), run, "shortest program found", plot)
     if as_json:

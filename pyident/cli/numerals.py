@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from pyident.applications import numerals
-from pyident.base.errors import InputError
-from pyident.base.saving import replacing
 from pyident.cli import options as opt
 from pyident.cli.terminal import say
-from pyident.io.export import of_record
-from pyident.io.notation import parse_settings
+from pyident.io.read.notation import parse_settings
+from pyident.io.show.export import of_record
+from pyident.support.errors import InputError
+from pyident.support.files import replacing
 
 System = Annotated[
     str,

@@ -7,16 +7,17 @@ from typing import Annotated
 
 import typer
 
-from pyident.base.data import Shape
-from pyident.base.errors import InputError
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, printable
-from pyident.base.progress import report
-from pyident.io.notation import FAMILY_NAMES, parse_outcomes
-from pyident.io.readers import Reading, read_data
-from pyident.io.readers.reading import expected
-from pyident.io.readers.request import Kind, Tokens
-from pyident.io.spelling import respelled
+from pyident.data.kinds import Shape
+from pyident.data.outcomes import Outcome
+from pyident.io.read import Reading, read_data
+from pyident.io.read.matching import respelled
+from pyident.io.read.notation import FAMILY_NAMES, parse_outcomes
+from pyident.io.read.reading import expected
+from pyident.io.read.request import Kind, Tokens
+from pyident.support.errors import InputError
+from pyident.support.progress import report
+from pyident.support.words import printable
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="The data; - is standard input.")]
 ModelText = Annotated[
@@ -96,7 +97,7 @@ def declared(alphabet: str | None) -> Sequence[Outcome] | None:
 def vet_outputs(file: str, save: Path | None, plot: Path | None) -> None:
     """Refuses before the work what would fail after it."""
     if plot is not None:
-        from pyident.io.plots import plot_format
+        from pyident.io.show.plots import plot_format
 
         plot_format(plot)
     taken = {os.path.realpath(file)}

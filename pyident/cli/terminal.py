@@ -11,10 +11,10 @@ from typing import Any
 
 import typer
 
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable
-from pyident.base.progress import listening
-from pyident.io.readers import Reading
+from pyident.io.read import Reading
+from pyident.support.errors import InputError
+from pyident.support.progress import listening
+from pyident.support.words import printable
 
 _PATIENCE = 2  # seconds before any progress shows
 _lock = threading.Lock()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from matplotlib.artist import Artist
 
-from pyident.base.outcomes import printable
-from pyident.base.saving import PathLike
 from pyident.curves.results import Curve
-from pyident.io.plots import drawing, log_axis, title
+from pyident.io.show.plots import drawing, log_axis, title
+from pyident.support.files import PathLike
+from pyident.support.words import printable
 
 _DASHES = "-", "--", "-.", (0, (3, 1, 1, 1, 1, 1))
 

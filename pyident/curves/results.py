@@ -7,9 +7,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from pyident.base.model import Model
-from pyident.base.outcomes import printable
-from pyident.base.saving import PathLike
-from pyident.base.words import columns, shorten
+from pyident.support.files import PathLike
+from pyident.support.words import columns, printable, shorten
 from pyident.verdict.report import describe
 
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.data import Run
-from pyident.base.encoding import encode
 from pyident.base.family import Family
-from pyident.base.model import Floats, Model
-from pyident.base.outcomes import Outcome, in_order
-from pyident.base.steps import attempt
-from pyident.base.transitions import Context, transitions
+from pyident.base.model import Model
+from pyident.data.encoding import encode
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, in_order
+from pyident.data.transitions import Context, transitions
+from pyident.support.arrays import Floats
+from pyident.support.steps import attempt
 from pyident.verdict.distances import order_of, row_of
-from pyident.verdict.general import likely_outcomes
+from pyident.verdict.eprocess import likely_outcomes
 
 STEPS = 20_000  # of a list, of its strike-outs, and of a candidate
 _PILOT, _CONTEXTS = 4096, 64

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.encoding import encode
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model, as_model, is_like
-from pyident.base.outcomes import quote
-from pyident.base.parallel import in_parallel
-from pyident.base.rationals import as_whole
 from pyident.curves.results import Curve, Curves, Trial
 from pyident.curves.rivals import Truth, members, steps_to_read
 from pyident.curves.watching import MakeLearner, guess_at, name_of, start, watch
+from pyident.data.encoding import encode
 from pyident.learners.learner import Learner
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.parallel import in_parallel
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 from pyident.verdict.checking import as_alpha
 
 _LOOKS_A_DECADE, _SIMPLER = 24, 5000

@@ -4,10 +4,10 @@ import bisect
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from pyident.base.errors import InputError
 from pyident.base.family import Family
 from pyident.base.model import is_same
-from pyident.base.outcomes import quote
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 MakeLearner: TypeAlias = Callable[[Any], Any]
 Changes: TypeAlias = list[tuple[int, Any]]

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
-from pyident.base import codes, limits
-from pyident.base.errors import InputError
 from pyident.base.family import Family
 from pyident.base.model import Model, as_model
-from pyident.base.outcomes import quote
-from pyident.base.rationals import as_fraction
 from pyident.base.walk import Entry, Strikes
+from pyident.coding import codes
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_fraction
+from pyident.support.words import quote
 
 T = TypeVar("T")
 

@@ -6,15 +6,18 @@ from functools import partial
 from typing import Any
 
 from pyident import _core
-from pyident.base import limits, rows
 from pyident.base.categorical import Categorical, as_categorical
-from pyident.base.codes import bits, composition_prior, pool, unpool
 from pyident.base.family import Block, Searched, declared, family_repr
-from pyident.base.labels import OpenSupports, set_codes
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet
-from pyident.base.survey import Budget, Candidate, Survey, ranked
-from pyident.base.transitions import Sample, seen
+from pyident.base.search import Budget, Candidate, SearchResult, ranked
+from pyident.coding import rows
+from pyident.coding.codes import bits, composition_prior
+from pyident.coding.labels import OpenSupports, set_codes
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.transitions import Sample, seen
+from pyident.support import limits
+from pyident.support.arrays import Ints
+from pyident.support.information import logdiffexp, logsumexp
 
 
 class RationalPmfs(Searched):
@@ -55,7 +58,7 @@ class RationalPmfs(Searched):
     def _blocks(self) -> Iterator[Block]:
         alphabet = declared(self._alphabet, self._name)
 
-        def model(indices: rows.Ints, weights: rows.Ints, i: int) -> Model:
+        def model(indices: Ints, weights: Ints, i: int) -> Model:
             return rows.to_row(alphabet, indices[i], weights[i])
 
         return (
@@ -69,7 +72,7 @@ class RationalPmfs(Searched):
     def _memory(self) -> int:
         return 0
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
         limits.require(len(counts), limits.OUTCOMES, "distinct outcomes for a table")
         if self._alphabet is None:
@@ -81,13 +84,16 @@ class RationalPmfs(Searched):
             candidates = [Candidate(row, cost, cost, self._name) for row, cost in named]
             best = candidates[0].cost
         else:
-            return Survey()
+            return SearchResult()
         if not budget.weigh:
-            return Survey(candidates, floor, 0, math.inf, 0)
+            return SearchResult(candidates, floor, 0, math.inf, 0)
         total = rows.evidence(list(counts.values()), supports, best, budget.effort).least
         # One row has no more mass than all the unlisted ones together.
-        floor = max(floor, unpool(total, pool(candidate.pooled for candidate in candidates)))
-        return Survey(candidates, floor, total, math.inf, 0)
+        floor = max(
+            floor,
+            logdiffexp(total, logsumexp(candidate.marginal for candidate in candidates)),
+        )
+        return SearchResult(candidates, floor, total, math.inf, 0)
 
     def _search_open(
         self, counts: Mapping[Outcome, int], budget: Budget
@@ -106,10 +112,12 @@ class RationalPmfs(Searched):
             if extras:  # other extras could do as well
                 floor = min(floor, cost)
             rest, codes = cost - float(sets.best[len(extras)]), set_codes(list(row._weights))
-            candidates.append(Candidate(row, rest + min(codes), rest + pool(codes), self._name))
+            candidates.append(
+                Candidate(row, rest + min(codes), rest + logsumexp(codes), self._name)
+            )
         candidates = ranked(candidates)
         supports = _core.Supports(-sets.best, -sets.total, -sets.beyond, sets.named)
-        return candidates, floor, supports, candidates[0].pooled
+        return candidates, floor, supports, candidates[0].marginal
 
     def __repr__(self) -> str:
         return family_repr("RationalPmfs", self._alphabet)

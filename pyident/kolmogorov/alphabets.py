@@ -11,15 +11,16 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.data import Run
-from pyident.base.encoding import Codes, encode
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome, as_alphabet, in_order, is_integer
 from pyident.base.saving import outcome_from_json, outcome_to_json
-from pyident.base.tokens import are_characters
+from pyident.data.encoding import encode
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, as_alphabet, in_order, is_integer
+from pyident.data.tokens import are_characters
 from pyident.programs.bits import Tape, delta, fixed, gamma, malformed
 from pyident.programs.tables import NOTHING
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
 
 Alphabet: TypeAlias = tuple[Outcome, ...]
 Encoded: TypeAlias = tuple[Sequence[Outcome], Codes]

@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base.data import Run
 from pyident.base.model import Model, as_model
-from pyident.base.outcomes import show
-from pyident.base.rows import Ints
-from pyident.base.survey import as_effort
-from pyident.base.words import plural, shorten
+from pyident.base.search import as_effort
+from pyident.data.kinds import Run
+from pyident.data.outcomes import show
 from pyident.kolmogorov import universal
 from pyident.kolmogorov.alphabets import EMPTY, Encoded, Text, as_given, as_sequence, to_text
 from pyident.kolmogorov.coded import WIDEST, Arithmetic, Weighted
@@ -22,6 +20,8 @@ from pyident.kolmogorov.search import PILOT, proposals, work_for
 from pyident.programs.bits import Tape, delta, delta_lengths
 from pyident.programs.language import read_node
 from pyident.programs.program import Program
+from pyident.support.arrays import Ints
+from pyident.support.words import plural, shorten
 
 
 @dataclass(frozen=True)

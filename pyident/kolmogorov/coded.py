@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.words import shorten
 from pyident.kolmogorov.alphabets import Alphabet, Text
 from pyident.kolmogorov.decoder import Coded, Decoder, listing, require_steps, steps_for
 from pyident.programs.bits import Tape, gamma, malformed
 from pyident.programs.language import WORD, read_node
 from pyident.programs.program import Program
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.words import shorten
 
 WIDEST = 256  # alphabet, under a program or a table
 

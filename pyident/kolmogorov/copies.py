@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyident import _core
-from pyident.base.encoding import Codes
-from pyident.base.words import plural
 from pyident.kolmogorov.alphabets import Alphabet, Text
 from pyident.kolmogorov.coded import Tree
 from pyident.kolmogorov.decoder import Coded, Decoder
 from pyident.programs.bits import Tape, delta, delta_lengths, malformed
+from pyident.support.arrays import Codes
+from pyident.support.words import plural
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,14 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.outcomes import show
-from pyident.base.rows import Ints
-from pyident.base.words import shorten
+from pyident.data.outcomes import show
 from pyident.kolmogorov.alphabets import Alphabet, Text
 from pyident.programs.bits import Tape, malformed
 from pyident.programs.language import BINDS
 from pyident.programs.program import Program
+from pyident.support import limits
+from pyident.support.arrays import Codes, Ints
+from pyident.support.words import shorten
 
 _VALUE_STEPS = 1024  # as in cpp/machine/models.hpp
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pyident import _core
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome
+from pyident.data.outcomes import Outcome
 from pyident.kolmogorov import universal
 from pyident.kolmogorov.alphabets import (
     Encoded,
@@ -21,6 +20,7 @@ from pyident.kolmogorov.decoder import Decoder, Literal
 from pyident.kolmogorov.outputs import Outputs
 from pyident.kolmogorov.substitutions import Substitution
 from pyident.programs.bits import Tape, malformed
+from pyident.support.errors import InputError
 
 VERSION = "0"  # a later machine begins with 1
 ECHO = "1111"

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
 from pyident.kolmogorov.alphabets import Alphabet, Text
 from pyident.kolmogorov.decoder import (
     Coded,
@@ -19,6 +17,8 @@ from pyident.kolmogorov.decoder import (
 from pyident.programs.bits import Tape, gamma
 from pyident.programs.language import read_node
 from pyident.programs.program import Program
+from pyident.support import limits
+from pyident.support.arrays import Codes
 
 
 class Mode(IntEnum):

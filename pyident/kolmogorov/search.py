@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pyident import _core
-from pyident.base.progress import report
-from pyident.base.rows import best_weights
+from pyident.coding.rows import best_weights
 from pyident.kolmogorov.alphabets import Text
 from pyident.kolmogorov.coded import WIDEST, Arithmetic, Context, Table, Tree, Weighted
 from pyident.kolmogorov.copies import Copies, find_copies
@@ -17,6 +16,7 @@ from pyident.kolmogorov.substitutions import find_substitutions
 from pyident.programs.language import Tokens, from_tokens
 from pyident.programs.program import Program
 from pyident.programs.tables import threads_for
+from pyident.support.progress import report
 
 PILOT = 2**15  # symbols
 _WORK, _WORK_A_SYMBOL = 1_000_000, 2000  # programs to try

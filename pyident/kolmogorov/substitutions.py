@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
 from pyident.kolmogorov.alphabets import Alphabet, Text
 from pyident.kolmogorov.decoder import Coded, Decoder, listing, read_symbols, spell
 from pyident.programs.bits import Tape, gamma, malformed
+from pyident.support import limits
+from pyident.support.arrays import Codes
 
 _STATES = len(string.ascii_uppercase)
 _LONGEST, _TRIED, _SHOWN, _BASES, _SIGN = 9, 600, 200, (2, 3, 4, 5), 32

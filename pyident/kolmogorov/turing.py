@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator, Mapping
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.base.parallel import cores
-from pyident.base.progress import report
-from pyident.base.rationals import as_whole, log2_ratio
-from pyident.base.words import plural
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.parallel import cores
+from pyident.support.progress import report
+from pyident.support.rationals import as_whole, log2_ratio
+from pyident.support.words import plural, quote
 
 # The busy beaver numbers: a machine of so many states that runs for longer never halts.
 _LONGEST_RUN = {1: 1, 2: 6, 3: 21, 4: 107}

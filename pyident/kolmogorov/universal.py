@@ -10,16 +10,17 @@ from functools import lru_cache
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits, strings
-from pyident.base.encoding import Codes
-from pyident.base.progress import report
-from pyident.base.steps import attempt
+from pyident.coding import strings
 from pyident.kolmogorov.alphabets import require_output
 from pyident.programs.bits import Tape
 from pyident.programs.evaluation import Inputs, evaluate
 from pyident.programs.language import read_node
 from pyident.programs.program import Program, all_programs
 from pyident.programs.tables import NOTHING
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.progress import report
+from pyident.support.steps import attempt
 
 OPCODE = "1110"
 _LONGEST = 100_000  # bits of a value that is turned into a string

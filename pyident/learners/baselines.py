@@ -9,19 +9,19 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.categorical import Categorical
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, in_order
 from pyident.base.pmf import Pmf
-from pyident.base.steps import Steps
 from pyident.base.string_pmf import StringPmf
-from pyident.base.transitions import Counts, Transitions
+from pyident.data.outcomes import Outcome, in_order
+from pyident.data.transitions import Counts, Transitions
 from pyident.learners.deviations import Judgement
 from pyident.learners.learner import Change, Learner, Tape
 from pyident.learners.least import LeastPassing, as_pmf_family, only_pmf
 from pyident.learners.snapshot import Snapshot
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
+from pyident.support.steps import Steps
 
 
 class RelativeFrequencyLearner(Learner):

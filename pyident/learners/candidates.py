@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
 from pyident.base.family import Family
 from pyident.base.model import Model, as_model
-from pyident.base.progress import report
 from pyident.base.walk import Entry
+from pyident.support import limits
+from pyident.support.progress import report
 
 _DENSE_CELLS = 2**20
 _ONE_BY_ONE = limits.CANDIDATES // 20  # a model costs that much more than a row of a block

@@ -6,10 +6,11 @@ from typing import TypeAlias
 import numpy as np
 
 from pyident import _core
-from pyident.base.model import Floats, Model
-from pyident.base.outcomes import Outcome
+from pyident.base.model import Model
 from pyident.base.pmf import FloatPmf, Pmf
+from pyident.data.outcomes import Outcome
 from pyident.learners.snapshot import Layout, can_walk
+from pyident.support.arrays import Floats
 
 # Whether a candidate passes, and the first n at which that could change.
 Judgement: TypeAlias = tuple[bool, int]

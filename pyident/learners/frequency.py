@@ -4,16 +4,16 @@ import itertools
 import math
 from fractions import Fraction
 
-from pyident.base import limits
 from pyident.base.family import Family
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import ln
-from pyident.base.steps import Steps
-from pyident.base.transitions import Counts
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Counts
 from pyident.learners.least import LeastPassing, as_pmf_family, only_pmf
 from pyident.learners.snapshot import Snapshot, can_walk
+from pyident.support import limits
+from pyident.support.rationals import ln
+from pyident.support.steps import Steps
 
 
 class FrequencyLearner(LeastPassing):

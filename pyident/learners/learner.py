@@ -6,11 +6,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
 from pyident.base.model import Model, is_same
-from pyident.base.outcomes import Outcome
-from pyident.base.stream import Observer
+from pyident.data.outcomes import Outcome
+from pyident.data.stream import Observer
+from pyident.support import limits
+from pyident.support.arrays import Codes
 
 
 class Change(NamedTuple):

@@ -8,17 +8,17 @@ from abc import abstractmethod
 from typing import Any
 
 from pyident import _core
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
-from pyident.base.steps import Steps, finish
 from pyident.learners.candidates import Candidates
 from pyident.learners.deviations import Judgement, QuickJudge
 from pyident.learners.learner import Learner
 from pyident.learners.snapshot import Layout, Snapshot
 from pyident.learners.stages import Stages
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
+from pyident.support.steps import Steps, finish
 
 
 class LeastPassing(Learner):

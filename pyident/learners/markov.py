@@ -1,14 +1,14 @@
 """Corollary 1 of Vitányi and Chater (2017): identifying an ergodic Markov chain from one run."""
 
-from pyident.base import limits
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model
-from pyident.base.rationals import as_whole
-from pyident.base.steps import Steps
 from pyident.learners.frequency import is_close
 from pyident.learners.least import LeastPassing
 from pyident.learners.snapshot import Snapshot
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.steps import Steps
 
 
 class MarkovLearner(LeastPassing):

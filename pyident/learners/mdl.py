@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base.codes import entropy_bits
-from pyident.base.data import Draws, Run
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
-from pyident.base.model import Floats, Model
+from pyident.base.model import Model
 from pyident.base.pmf import Pmf
-from pyident.base.progress import report
-from pyident.base.survey import TIE, Budget, Survey, as_effort
-from pyident.base.transitions import Sample, Transitions
+from pyident.base.search import TIE, Budget, SearchResult, as_effort
+from pyident.data.kinds import Draws, Run
+from pyident.data.transitions import Sample, Transitions
 from pyident.learners.learner import Learner, Tape
 from pyident.learners.snapshot import Layout
+from pyident.support.arrays import Codes, Floats
+from pyident.support.errors import InputError
+from pyident.support.information import entropy_bits
+from pyident.support.progress import report
 
 _PROMPT = 64  # up to this n, a guess that is not proved is searched for again at once
 _LAG = 16
@@ -139,29 +139,29 @@ class MdlLearner(Learner):
         counts = Transitions.from_tally(self._tally, self._symbols.outcomes)
         # The limit is in n, so the work must grow with n.
         budget = Budget(self._effort * max(1, n**0.25 / 32), weigh=False, steps=n)
-        survey = self._family._survey(self._sample(counts), budget)
-        self._guess(survey.candidates[0].model if survey.candidates else None)
+        result = self._family._search(self._sample(counts), budget)
+        self._guess(result.candidates[0].model if result.candidates else None)
 
-        racing = bool(survey.candidates) and not self._tape
-        proved = racing and survey.floor > survey.cost - TIE
+        racing = bool(result.candidates) and not self._tape
+        proved = racing and result.floor > result.cost - TIE
         fitted = sum(entropy_bits(row.values()) for row in counts.rows.values())
         best_fit = fitted - entropy_bits(counts.counts.values())
-        race = self._line_up(survey, best_fit, proved) if racing else None
+        race = self._line_up(result, best_fit, proved) if racing else None
         # The further the leader is from the best fit, the less time a proof lasts.
-        charge = min(max(survey.cost - best_fit, self._tally.size[1]), _DEAREST)
+        charge = min(max(result.cost - best_fit, self._tally.size[1]), _DEAREST)
         spent = self._spent if n.bit_length() == self._doublings else 0
         self._race, self._doublings, self._spent = race, n.bit_length(), spent + charge
         lag = n // _LAG if n >= _PROMPT else 0
-        self._heuristic = survey.floor <= survey.best_fit
+        self._heuristic = result.floor <= result.best_fit
         if self._heuristic:
             lag = n // _HEURISTIC_LAG
         self._search_at = math.inf if proved else n + 1 + lag
 
-    def _line_up(self, survey: Survey, best_fit: float, proved: bool) -> _Race:
+    def _line_up(self, result: SearchResult, best_fit: float, proved: bool) -> _Race:
         layout = Layout(self._tally, self._symbols)
         layout.catch_up()
-        costs = np.array([_cell_bits(c.model, layout) for c in survey.candidates])
-        leads = np.array([candidate.cost - survey.cost for candidate in survey.candidates])
+        costs = np.array([_cell_bits(c.model, layout) for c in result.candidates])
+        leads = np.array([candidate.cost - result.cost for candidate in result.candidates])
         # A rival that pays the leader's price in every cell can never pass it.
         racers = [0, *np.flatnonzero((costs != costs[0]).any(axis=1)).tolist()]
 
@@ -169,11 +169,11 @@ class MdlLearner(Learner):
         # a share of that excess, and what it gains later is at most what a best fit would gain on
         # the same share of the old counts, followed by the new ones.
         lead, share = math.inf, 0.0
-        if proved and survey.floor < math.inf:
-            lead = (survey.floor - survey.cost) / 2
-            share = lead / (survey.floor - best_fit) if lead > _core.LEAST_LEAD else 0
+        if proved and result.floor < math.inf:
+            lead = (result.floor - result.cost) / 2
+            share = lead / (result.floor - best_fit) if lead > _core.LEAST_LEAD else 0
         return _Race(
-            [survey.candidates[i].model for i in racers],
+            [result.candidates[i].model for i in racers],
             np.ascontiguousarray(costs[racers].T),
             np.append(leads[racers[1:]], lead),
             share * self._tally.counts.astype(np.float64),

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from pyident import _core
 from pyident.base.chain import Markovian
-from pyident.base.encoding import Symbols
 from pyident.base.measure import Measure
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome
 from pyident.base.pmf import Pmf
-from pyident.base.steps import Steps, finish
-from pyident.base.transitions import Context, Counts, suffix
+from pyident.data.encoding import Symbols
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, Counts, suffix
+from pyident.support.steps import Steps, finish
 
 
 def can_walk(row: Pmf, seen: Iterable[Outcome]) -> bool:

@@ -8,8 +8,8 @@ while it is over budget would not identify: a slow truth would be skipped again 
 from collections.abc import Callable
 from typing import Any
 
-from pyident.base.steps import Steps, attempt
 from pyident.learners.snapshot import Snapshot
+from pyident.support.steps import Steps, attempt
 
 
 class Stages:

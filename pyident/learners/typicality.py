@@ -8,23 +8,24 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyident.base.data import Run
-from pyident.base.encoding import Codes, encode, used
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.measure import Measure
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, quote
-from pyident.base.progress import report
-from pyident.base.rows import Ints
+from pyident.base.search import as_effort
 from pyident.base.string_pmf import StringPmf
-from pyident.base.survey import as_effort
 from pyident.base.walk import Entry
+from pyident.data.encoding import encode, used
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
 from pyident.kolmogorov.alphabets import Encoded, require_output
 from pyident.kolmogorov.bounds import bounds
 from pyident.kolmogorov.coded import WIDEST
 from pyident.learners.learner import Learner, Tape
 from pyident.programs.program import Program
+from pyident.support.arrays import Codes, Ints
+from pyident.support.errors import InputError
+from pyident.support.progress import report
+from pyident.support.words import quote
 
 SLACKS: dict[str, Callable[[int], float]] = {
     "linear": lambda i: i,

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.base.rows import Ints
+from pyident.support import limits
+from pyident.support.arrays import Ints
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 T = TypeVar("T")
 

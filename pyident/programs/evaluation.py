@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pyident.base.steps import Steps
 from pyident.programs.language import WORD, Node, Op
+from pyident.support.steps import Steps
 
 _BINARY: dict[Op, Callable[[int, int], int]] = {
     Op.ADD: operator.add,

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from pyident.base import limits
 from pyident.programs.bits import Tape, fixed, gamma
+from pyident.support import limits
 
 Tokens: TypeAlias = list[tuple[int, int]]  # as the kernels take a program
 

@@ -4,11 +4,11 @@ import ast
 import re
 import warnings
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
 from pyident.programs.bits import Tape, malformed
 from pyident.programs.language import BINDS, Node, Op, code_of, number, read_node, require_depth
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 _BINARY: dict[type[ast.operator], Op] = {
     ast.Add: Op.ADD,

@@ -4,12 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
-from pyident.base import limits
-from pyident.base.errors import InputError, LimitError
-from pyident.base.outcomes import TOO_LONG, quote
-from pyident.base.rationals import as_whole
-from pyident.base.steps import Steps, attempt
-from pyident.base.words import shorten
 from pyident.programs import notation, ranks
 from pyident.programs.bits import Tape
 from pyident.programs.evaluation import Inputs, Past, evaluate
@@ -23,6 +17,12 @@ from pyident.programs.language import (
     tokens_of,
     walk,
 )
+from pyident.support import limits
+from pyident.support.errors import InputError, LimitError
+from pyident.support.limits import TOO_LONG
+from pyident.support.rationals import as_whole
+from pyident.support.steps import Steps, attempt
+from pyident.support.words import quote, shorten
 
 
 class Program:

@@ -5,8 +5,8 @@ Programs go by the length of their code, then by their operator, then by their p
 
 from functools import cache, lru_cache
 
-from pyident.base import limits
 from pyident.programs.language import ARITY, BITS, Node, Op, code_of
+from pyident.support import limits
 
 
 @cache

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.base.parallel import cores
-from pyident.base.rationals import as_whole
 from pyident.programs.language import WORD
 from pyident.programs.program import naturals
 from pyident.programs.ranks import shorter_than
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
+from pyident.support.parallel import cores
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 
 LANES = 64
 NOTHING: Codes = np.empty(0, np.int32)

@@ -3,24 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
-from pyident.base.model import Floats
-from pyident.base.rationals import as_whole, log2_ratio
-from pyident.base.steps import Steps, attempt
 from pyident.programs.evaluation import Inputs, Past, evaluate
 from pyident.programs.language import Op, number
 from pyident.programs.program import Program, as_program
 from pyident.programs.tables import NOTHING
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole, log2_ratio
+from pyident.support.steps import Steps, attempt
 
 _FASTER = 16  # steps of the kernel that a budget counts as one
 _DONE, _OUT_OF_STEPS = 0, 1
@@ -128,7 +124,7 @@ class Weights:
             bits[n] = 0 - log2_ratio(row[past[-1]], sum(row))
         return bits
 
-    def sample(self, n: int, random: "Generator") -> list[int]:
+    def sample(self, n: int, random: Rng) -> list[int]:
         points = random.random(n)
         steps = np.array(self._allowances(range(n)), np.uint64)
         tokens, lenient = self.program._tokens, 0 if self.bound is None else limits.PROGRAM_STEPS

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from pyident.base.errors import PyidentError
-from pyident.base.rationals import as_whole
+from pyident.support.errors import PyidentError
+from pyident.support.rationals import as_whole
 
 
 def require(holds: object, failure: str) -> None:

@@ -4,14 +4,14 @@ import itertools
 import math
 import numbers
 
-from pyident.base import limits
-from pyident.base.data import Data, Draws
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model, is_same
-from pyident.base.outcomes import quote
-from pyident.base.rationals import as_whole
 from pyident.curves import rivals
 from pyident.curves.rivals import Member, as_run, steps_to_read
+from pyident.data.kinds import Data, Draws
+from pyident.support import limits
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require, seeds_from
 from pyident.verdict import identify
 from pyident.verdict.distances import order_of

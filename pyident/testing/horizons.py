@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.data import Run
 from pyident.base.family import Family
-from pyident.base.model import Floats, Model, is_like
-from pyident.base.outcomes import Outcome
-from pyident.base.transitions import Context, trace_cells
+from pyident.base.model import Model, is_like
 from pyident.curves.rivals import Member, Truth, log2_row, members, steps_to_read
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, trace_cells
+from pyident.support.arrays import Floats
 from pyident.verdict.distances import order_of
 
 WATCH = 4  # a learner is watched up to this many horizons

@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base.errors import InputError
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model, is_like, is_same
-from pyident.base.outcomes import quote
-from pyident.base.rationals import as_whole
-from pyident.base.survey import as_effort
-from pyident.base.words import shorten
+from pyident.base.search import as_effort
 from pyident.curves.rivals import STEPS, as_run
 from pyident.curves.watching import Changes, MakeLearner, guess_at, guess_of, name_of, start, watch
 from pyident.families.listed import Listed
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote, shorten
 from pyident.testing.failures import seeds_from
 from pyident.testing.horizons import WATCH, Field, Target
 from pyident.verdict.distances import order_of

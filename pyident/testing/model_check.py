@@ -9,16 +9,17 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from pyident.base import limits
-from pyident.base.errors import InexactError, LimitError
 from pyident.base.measure import Measure
 from pyident.base.model import Canonical, Model, as_model
-from pyident.base.outcomes import Outcome, is_integer, quote
 from pyident.base.pmf import FloatPmf
-from pyident.base.steps import attempt
 from pyident.base.string_pmf import StringPmf
 from pyident.curves.rivals import as_run
-from pyident.io.loading import load
+from pyident.data.outcomes import Outcome, is_integer
+from pyident.io.read.loading import load
+from pyident.support import limits
+from pyident.support.errors import InexactError, LimitError
+from pyident.support.steps import attempt
+from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require
 from pyident.testing.sampler_check import assert_samples_from
 

@@ -8,16 +8,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.data import Draws, Run
-from pyident.base.encoding import Codes, encode
-from pyident.base.errors import InputError
 from pyident.base.model import Model, as_model
-from pyident.base.outcomes import Outcome, as_outcome, is_integer, quote
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_whole
+from pyident.data.encoding import encode
+from pyident.data.kinds import Draws, Run
+from pyident.data.outcomes import Outcome, as_outcome, is_integer
 from pyident.families.laws.law import CountLaw
 from pyident.families.laws.models import Uniform
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require, seeds_from
 from pyident.verdict import check
 from pyident.verdict.checking import as_alpha

@@ -8,15 +8,15 @@ from fractions import Fraction
 from typing import Any
 
 from pyident.base.categorical import Categorical
-from pyident.base.errors import InputError
 from pyident.base.measure import Measure
 from pyident.base.model import Model, as_model, is_like
-from pyident.base.outcomes import Outcome, as_alphabet
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_whole
-from pyident.base.steps import Steps
+from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.families.chains import MarkovChain, graph
 from pyident.families.listed import CoListed, Listed
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.steps import Steps
 
 try:
     from hypothesis import strategies as st

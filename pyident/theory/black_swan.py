@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.outcomes import Outcome
-from pyident.base.rationals import as_whole
+from pyident.data.outcomes import Outcome
+from pyident.support import limits
+from pyident.support.rationals import as_whole
 from pyident.theory.stateful import Stateful
 
 _A, _B, _EITHER = Categorical({"a": 1}), Categorical({"b": 1}), Categorical({"a": 1, "b": 1})

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.outcomes import Outcome
-from pyident.base.rationals import as_whole
+from pyident.data.outcomes import Outcome
+from pyident.support import limits
+from pyident.support.rationals import as_whole
 from pyident.theory.stateful import Stateful
 
 

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.errors import InputError
 from pyident.base.family import Family
 from pyident.base.independent import as_measure
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet, as_outcome
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_tolerance, as_whole
-from pyident.base.steps import Steps, attempt
-from pyident.base.transitions import Context
 from pyident.base.walk import Entry
+from pyident.data.outcomes import Outcome, as_alphabet, as_outcome
+from pyident.data.transitions import Context
 from pyident.families.listed import Listed
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_tolerance, as_whole
+from pyident.support.steps import Steps, attempt
 from pyident.theory.stateful import Stateful
 
 Models: TypeAlias = Family | Callable[[], Iterable[Model | None]] | Iterable[Model | None]

@@ -5,11 +5,11 @@ import math
 from collections import deque
 from collections.abc import Iterator
 
-from pyident.base import limits
 from pyident.base.family import Family, as_family
 from pyident.base.model import Model
-from pyident.base.rationals import as_whole
 from pyident.base.walk import Entry
+from pyident.support import limits
+from pyident.support.rationals import as_whole
 
 
 def guess_good_member(family: Family, k: int) -> Iterator[Model | None]:

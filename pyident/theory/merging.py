@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.independent import as_measure
 from pyident.base.measure import as_prefix
 from pyident.base.model import Model
-from pyident.base.rationals import as_whole
-from pyident.base.transitions import Context
+from pyident.data.transitions import Context
+from pyident.support import limits
+from pyident.support.rationals import as_whole
 
 
 def disagreement(first: Model, second: Model, prefix: Iterable[Any], *, ahead: int = 1) -> float:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from pyident.base import limits
-from pyident.base.rationals import as_whole
-from pyident.base.steps import Steps, attempt
 from pyident.families.listed import _Restartable
+from pyident.support import limits
+from pyident.support.rationals import as_whole
+from pyident.support.steps import Steps, attempt
 
 # At 2 * state + symbol: what to write, the move and the next state, or None to halt.
 _Table: TypeAlias = Sequence[tuple[int, int, int] | None]

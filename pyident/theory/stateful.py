@@ -4,19 +4,16 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyident.base.categorical import Categorical
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
-from pyident.base.rationals import log2
-from pyident.base.transitions import Context
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context
+from pyident.support.arrays import Floats, Rng
+from pyident.support.rationals import log2
 
 
 class Stateful(Measure):
@@ -62,7 +59,7 @@ class Stateful(Measure):
                 return
             state = self._move(state, symbol)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         sequence, state = [], 0
         for _ in range(n):
             sequence += self._row(state)._sample(1, random)

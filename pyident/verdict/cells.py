@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base.data import Data
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome
-from pyident.base.transitions import Context
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context
 from pyident.verdict.comparison import compare
-from pyident.verdict.general import GeneralCode, likely_outcomes
+from pyident.verdict.eprocess import EProcess, likely_outcomes
 from pyident.verdict.results import Gap
 
 _WORST, _LISTED_ROWS = 5, 256
@@ -21,7 +21,7 @@ _WORST, _LISTED_ROWS = 5, 256
 class Cells:
     """The rows laid end to end, as the urn kernel reads them."""
 
-    def __init__(self, code: GeneralCode, rows: Mapping[Context, Mapping[Outcome, int]]) -> None:
+    def __init__(self, code: EProcess, rows: Mapping[Context, Mapping[Outcome, int]]) -> None:
         self._code, self._rows = code, rows
         self.symbols = [symbol for row in rows.values() for symbol in row]
         self.counts = np.array([count for row in rows.values() for count in row.values()], float)

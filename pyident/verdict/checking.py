@@ -8,22 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base.codes import rounding_bits
-from pyident.base.data import Data, Draws, Run, as_data
-from pyident.base.encoding import encode, used
-from pyident.base.errors import InputError, LimitError
 from pyident.base.measure import Measure, as_run
-from pyident.base.model import Floats, Model, as_model
-from pyident.base.outcomes import quote
-from pyident.base.progress import report
-from pyident.base.transitions import seen, transitions
+from pyident.base.model import Model, as_model
+from pyident.data.encoding import encode, used
+from pyident.data.kinds import Data, Draws, Run, as_data
+from pyident.data.transitions import seen, transitions
 from pyident.families.automata.model import GraphModel
 from pyident.kolmogorov.alphabets import EMPTY
 from pyident.kolmogorov.bounds import shortest
 from pyident.kolmogorov.coded import WIDEST
+from pyident.support.arrays import Floats
+from pyident.support.errors import InputError, LimitError
+from pyident.support.information import rounding_bits
+from pyident.support.progress import report
+from pyident.support.words import quote
 from pyident.verdict import tokenwise
 from pyident.verdict.cells import Cells, worst_of_states
-from pyident.verdict.general import LOG2_TOKENWISE, MACHINE, GeneralCode, log2_mixture
+from pyident.verdict.eprocess import LOG2_TOKENWISE, MACHINE, EProcess, log2_mixture
 from pyident.verdict.results import Check
 
 _TOO_SHORT, _SEARCHED, _EFFORT = 16, 2**15, 1 / 8
@@ -70,7 +71,7 @@ def as_alpha(alpha: Any) -> float:
 
 
 def deficiency(model: Model, data: Data) -> Deficiency:
-    code = GeneralCode(model, isinstance(data, Run))
+    code = EProcess(model, isinstance(data, Run))
     own = Cells(code, transitions(data, code.order).rows)
     if code.has_rows and np.isinf(own.log2_model).any():
         return Deficiency(math.inf, own, "")
@@ -95,7 +96,7 @@ def deficiency(model: Model, data: Data) -> Deficiency:
     return Deficiency(total, best, program if machine > urns else "")
 
 
-def _machine(code: GeneralCode, run: Run) -> tuple[float, str]:
+def _machine(code: EProcess, run: Run) -> tuple[float, str]:
     """log2 of the machine's prior times its likelihood ratio, on the first run's beginning.
 
     Over all strings 2^-K sums to at most 1, so this too is under a supermartingale.
@@ -115,21 +116,23 @@ def _machine(code: GeneralCode, run: Run) -> tuple[float, str]:
     return math.log2(MACHINE) + bits - found.bits, found.description
 
 
-def _urns(code: GeneralCode, cells: Cells, data: Data, depth: int) -> Floats:
+def _urns(code: EProcess, cells: Cells, data: Data, depth: int) -> Floats:
     """log2 of each urn's prior times its likelihood ratio."""
     counts, ends = cells.counts, cells.ends
-    misfits = _core.urn_misfits(counts, code.log2_flat(cells.symbols), ends, [code.flat_weight])
+    divergences = _core.dirichlet_kl_bits(
+        counts, code.log2_flat(cells.symbols), ends, [code.flat_weight]
+    )
     fitted = np.log2(counts / cells.visits)
     if isinstance(data, Draws) and not code.by_tokens:
-        own = code.model._misfit(data)
+        own = code.model._kl_bits(data)
     elif code.has_rows:
         own = float(counts @ (fitted - cells.log2_model))
     else:
         own = float(counts @ fitted) - _log2_past(code.model, as_run(data), depth)
     if code.has_rows:
-        centred = _core.urn_misfits(counts, cells.log2_model, ends, code.centred_weights)
-        misfits = np.append(misfits, centred)
-    return np.asarray(code.log2_priors(depth) + own - misfits)
+        centred = _core.dirichlet_kl_bits(counts, cells.log2_model, ends, code.centred_weights)
+        divergences = np.append(divergences, centred)
+    return np.asarray(code.log2_priors(depth) + own - divergences)
 
 
 def _log2_past(model: Model, run: Run, depth: int) -> float:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.data import Data
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, in_order, sort_key
 from pyident.base.pmf import Pmf
-from pyident.base.transitions import Context
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome, in_order, sort_key
+from pyident.data.transitions import Context
 from pyident.verdict.distances import visited
-from pyident.verdict.general import likely_outcomes
+from pyident.verdict.eprocess import likely_outcomes
 
 
 class Cell(NamedTuple):

@@ -9,15 +9,15 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.chain import Markovian
-from pyident.base.data import Data
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome
 from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
-from pyident.base.transitions import Context, Counts, suffix, transitions
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, Counts, suffix, transitions
 from pyident.families.automata.model import GraphModel
 from pyident.families.trees import ContextTree
-from pyident.verdict.general import likely_outcomes
+from pyident.verdict.eprocess import likely_outcomes
 
 _COVERED = 0.99  # of a row's mass must be listed, to compare it with another
 
@@ -54,10 +54,10 @@ def visited(model: Model, data: Data) -> list[Visited]:
         return []
     rows = transitions(data, order).rows
     if isinstance(model, ContextTree):
-        pooled: dict[Context, Counter[Outcome]] = {}
+        marginal: dict[Context, Counter[Outcome]] = {}
         for context, counts in rows.items():
-            pooled.setdefault(model._match(context), Counter()).update(counts)
-        rows = dict(pooled)
+            marginal.setdefault(model._match(context), Counter()).update(counts)
+        rows = dict(marginal)
     return [Visited(context, row_of(model, context), rows[context]) for context in rows]
 
 

@@ -4,12 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pyident.base import limits
-from pyident.base.codes import entropy_bits, pool, rounding_bits
-from pyident.base.data import Corpus, Data, Run, as_data
 from pyident.base.family import Family, as_family
-from pyident.base.outcomes import Outcome, is_natural
-from pyident.base.survey import TIE, Budget, Survey, as_effort
+from pyident.base.search import TIE, Budget, SearchResult, as_effort
+from pyident.data.kinds import Corpus, Data, Run, as_data
+from pyident.data.outcomes import Outcome, is_natural
 from pyident.families import (
     Automata,
     ContextTrees,
@@ -21,6 +19,8 @@ from pyident.families import (
 )
 from pyident.families.fields.images import is_images
 from pyident.families.simple.family import BeyondChains
+from pyident.support import limits
+from pyident.support.information import entropy_bits, logsumexp, rounding_bits
 from pyident.verdict.checking import as_alpha, deficiency
 from pyident.verdict.distances import observations_to_part, resolution
 from pyident.verdict.results import Rival, Status, Verdict
@@ -45,32 +45,32 @@ def identify(
     alpha, budget = as_alpha(alpha), Budget(as_effort(effort))
     data = as_data(data, ordered=False) if family is None else as_family(family)._data(data)
     family = family or default_family(data)
-    survey = family._survey(data, budget)
-    confidence, exhaustive = _confidence(survey, alpha)
+    result = family._search(data, budget)
+    confidence, exhaustive = _confidence(result, alpha)
     bar = -math.log2(alpha)
 
-    guess = survey.candidates[0] if survey.candidates else None
+    guess = result.candidates[0] if result.candidates else None
     behind = deficiency(guess.model, data).bits if guess else math.inf
     # Naming a member, then using the general code around it, is one fixed code for the data.
     general = guess.cost - behind if guess else math.inf
-    margin = survey.best_fit - general - rounding_bits(data.n) if guess else -math.inf
+    margin = result.best_fit - general - rounding_bits(data.n) if guess else -math.inf
     status: Status = "undecided"
-    if survey.best_fit == math.inf or margin >= bar:
+    if result.best_fit == math.inf or margin >= bar:
         status = "refuted"
     elif confidence >= 1 - alpha and behind < bar:
         status = "supported" if exhaustive else "leading"
 
     rivals: list[Rival] = []
-    for rival in survey.candidates[1:]:
-        if rivals and rival.cost > survey.floor + _FAR:
+    for rival in result.candidates[1:]:
+        if rivals and rival.cost > result.floor + _FAR:
             break  # the search has passed over better ones
-        lead = max(rival.pooled - survey.candidates[0].pooled, 0)
+        lead = max(rival.marginal - result.candidates[0].marginal, 0)
         missing = math.log2((1 - alpha) / alpha) - lead
-        more = observations_to_part(survey.candidates[0].model, rival.model, data, missing)
+        more = observations_to_part(result.candidates[0].model, rival.model, data, missing)
         rivals.append(Rival(rival.model, rival.family, lead, more))
-    structure, entropy = survey.structure, entropy_bits(data.counts.values())
-    leaders = survey.leaders or {family._name: survey.cost}
-    settled = structure and 2 ** (pool(structure[1:]) - structure.own) >= 1 - alpha
+    structure, entropy = result.structure, entropy_bits(data.counts.values())
+    leaders = result.leaders or {family._name: result.cost}
+    settled = structure and 2 ** (logsumexp(structure[1:]) - structure.own) >= 1 - alpha
     return Verdict(
         status=status,
         model=guess.model if guess else None,
@@ -87,8 +87,8 @@ def identify(
             name: leaders[name] + entropy for name in sorted(leaders, key=leaders.__getitem__)
         },
         _structure=structure.description if structure else "",
-        _impossible=survey.impossible,
-        _left_out=survey.left_out,
+        _impossible=result.impossible,
+        _left_out=result.left_out,
         _margin=margin,
         _data=data,
         _alphabet=family.alphabet or (),
@@ -109,14 +109,14 @@ def default_family(data: Data, alphabet: Sequence[Outcome] | None = None) -> Fam
     return RationalPmfs(alphabet)
 
 
-def _confidence(survey: Survey, alpha: float) -> tuple[float, bool]:
+def _confidence(result: SearchResult, alpha: float) -> tuple[float, bool]:
     """The posterior in the whole family where that is informative, else among those examined."""
-    if not survey.candidates:
-        return 0.0, survey.best_fit == math.inf
-    guess = survey.candidates[0]
-    among = 2.0 ** min(survey.examined - guess.pooled, 0)
-    overall = 2.0 ** min(survey.evidence - guess.pooled, 0)
-    proved = survey.floor >= guess.cost - TIE
+    if not result.candidates:
+        return 0.0, result.best_fit == math.inf
+    guess = result.candidates[0]
+    among = 2.0 ** min(result.examined - guess.marginal, 0)
+    overall = 2.0 ** min(result.evidence - guess.marginal, 0)
+    proved = result.floor >= guess.cost - TIE
     if proved and overall >= among / 2 and not overall < 1 - alpha <= among:
         return overall, True
     return among, False

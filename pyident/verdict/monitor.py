@@ -5,18 +5,18 @@ import math
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.codes import rounding_bits
-from pyident.base.encoding import Codes
 from pyident.base.measure import Measure
-from pyident.base.model import Floats, Model, as_model
-from pyident.base.outcomes import Outcome
-from pyident.base.stream import Observer
-from pyident.base.transitions import Transitions, context_of
+from pyident.base.model import Model, as_model
+from pyident.data.outcomes import Outcome
+from pyident.data.stream import Observer
+from pyident.data.transitions import Transitions, context_of
 from pyident.families.automata.model import GraphModel
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats
+from pyident.support.information import rounding_bits
 from pyident.verdict.cells import Cells, furthest
 from pyident.verdict.checking import as_alpha
-from pyident.verdict.general import LOG2_TOKENWISE, GeneralCode, log2_mixture
+from pyident.verdict.eprocess import LOG2_TOKENWISE, EProcess, log2_mixture
 from pyident.verdict.results import Gap
 from pyident.verdict.walking import Walk
 
@@ -39,7 +39,7 @@ class Monitor(Observer):
 
     def __init__(self, model: Model, *, alpha: float = 0.05, ordered: bool = False) -> None:
         super().__init__(None)
-        self._code = GeneralCode(as_model(model), ordered or isinstance(model, Measure))
+        self._code = EProcess(as_model(model), ordered or isinstance(model, Measure))
         self._bar = -math.log2(as_alpha(alpha))
         self._depths = [_Depth(self._code, depth) for depth in self._code.depths]
         self._score = 0.0
@@ -128,7 +128,7 @@ class Monitor(Observer):
 class _Depth:
     """The urns for contexts of one length."""
 
-    def __init__(self, code: GeneralCode, depth: int) -> None:
+    def __init__(self, code: EProcess, depth: int) -> None:
         self._code = code
         self.tally = _core.Tally(depth, limits.STATES)
         self.terms = code.log2_priors(depth)  # each urn's prior times its likelihood ratio

@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from pyident.base.categorical import Categorical
-from pyident.base.data import Corpus, Data
 from pyident.base.model import Model
-from pyident.base.outcomes import printable, show
-from pyident.base.tokens import are_characters, counted, in_words
-from pyident.base.transitions import Context, suffix
-from pyident.base.words import columns, shorten
+from pyident.data.kinds import Corpus, Data
+from pyident.data.outcomes import show
+from pyident.data.tokens import are_characters, counted, in_words
+from pyident.data.transitions import Context, suffix
 from pyident.families.automata.model import GraphModel
+from pyident.support.words import columns, printable, shorten
 from pyident.verdict.comparison import Cell, compare, largest
 
 if TYPE_CHECKING:

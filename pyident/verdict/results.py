@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from pyident.base.data import Data
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome
-from pyident.base.transitions import Context
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context
 from pyident.verdict import report
 from pyident.verdict.smoothing import smoothed
 

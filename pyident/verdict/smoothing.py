@@ -9,31 +9,29 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical, as_categorical
 from pyident.base.chain import Markovian
-from pyident.base.data import Corpus, Data, Draws
-from pyident.base.errors import InputError, LimitError
 from pyident.base.measure import Measure, as_prefix
-from pyident.base.model import Canonical, Floats, Model, from_document
-from pyident.base.outcomes import Outcome, as_alphabet, in_order, sort_key
+from pyident.base.model import Canonical, Model, from_document
 from pyident.base.pmf import Pmf
-from pyident.base.rationals import as_whole, log2
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json, pairs_from_json
 from pyident.base.string_pmf import StringPmf
-from pyident.base.tokens import Coded, recoded
-from pyident.base.transitions import Context, transitions
+from pyident.data.kinds import Corpus, Data, Draws
+from pyident.data.outcomes import Outcome, as_alphabet, in_order, sort_key
+from pyident.data.tokens import Coded, recoded
+from pyident.data.transitions import Context, transitions
 from pyident.families.automata import Automaton
 from pyident.families.automata.model import GraphModel
 from pyident.families.automata.smoothing import with_escape
 from pyident.families.chains import MarkovChain
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError, LimitError
+from pyident.support.rationals import as_whole, log2
 
 _CELLS = 500_000  # a larger graph is blended as a whole
 
@@ -92,7 +90,7 @@ class _Smoothed(Canonical):
         if self._model._lists(self._alphabet):
             yield from (x for x in self._model.outcomes() if x not in self._uniform._weights)
 
-    def _mixed(self, source: Pmf, n: int, random: "Generator") -> list[Any]:
+    def _mixed(self, source: Pmf, n: int, random: Rng) -> list[Any]:
         noisy = (random.random(n) < float(self._weight)).tolist()
         own = iter(self._model._sample(n - sum(noisy), random))
         noise = iter(source._sample(sum(noisy), random))
@@ -148,7 +146,7 @@ class SmoothedPmf(_Smoothed, Pmf):
         own = self._model._above(bound) if self._model._lists(self._alphabet) else []
         return list(dict.fromkeys([*self._alphabet, *own]))
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return self._mixed(self._uniform, n, random)
 
 
@@ -192,7 +190,7 @@ class SmoothedStrings(_Smoothed, StringPmf):
     def _shortlex(self) -> Iterator[Sequence[int]]:
         return self._noise._shortlex()
 
-    def _sample_coded(self, n: int, random: "Generator") -> Iterable[Sequence[int]]:
+    def _sample_coded(self, n: int, random: Rng) -> Iterable[Sequence[int]]:
         code = {token: i for i, token in enumerate(self.tokens)}
         return ([code[x] for x in string] for string in self._mixed(self._noise, n, random))
 

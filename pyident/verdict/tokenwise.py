@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyident import _core
-from pyident.base.codes import rounding_bits
-from pyident.base.data import Data
-from pyident.base.encoding import Codes
-from pyident.base.model import Floats, Model
+from pyident.base.model import Model
 from pyident.base.string_pmf import StringPmf
-from pyident.base.transitions import seen
+from pyident.data.kinds import Data
+from pyident.data.transitions import seen
 from pyident.families.automata.model import GraphModel
 from pyident.families.fields import RandomField, images
+from pyident.support.arrays import Codes, Floats
+from pyident.support.information import rounding_bits
 
 BY_TOKENS = StringPmf, GraphModel, RandomField
 _DEPTHS = 0, 1, 2, 4  # of the context: how many of the earlier tokens
@@ -98,13 +98,13 @@ def _urns(steps: _Steps) -> Floats:
         visits = np.add.reduceat(counts, np.append(0, rows[:-1]))
         fitted = counts @ np.log2(np.repeat(visits, np.diff(rows, prepend=0)) / counts)
         flat = np.full(len(keys), -math.log2(width))
-        misfits = [_core.urn_misfits(counts, flat, rows, [width / 2, 1])]
+        divergences = [_core.dirichlet_kl_bits(counts, flat, rows, [width / 2, 1])]
         if log2_model is not None:
             centre = np.empty(len(keys))
             centre[cells] = log2_model
-            misfits.append(_core.urn_misfits(counts, centre[order], rows, width * WIDTHS))
-        shares = len(depths) * len(misfits)
-        terms += [-fitted - own - math.log2(shares * len(own)) for own in misfits]
+            divergences.append(_core.dirichlet_kl_bits(counts, centre[order], rows, width * WIDTHS))
+        shares = len(depths) * len(divergences)
+        terms += [-fitted - own - math.log2(shares * len(own)) for own in divergences]
     return np.asarray(np.concatenate(terms) - rounding_bits(int(times.sum())))
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pyident.base.codes import pool
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
+from pyident.data.outcomes import Outcome
 from pyident.families.automata import Automaton
 from pyident.families.automata.model import GraphModel
+from pyident.support.arrays import Floats
+from pyident.support.information import logsumexp
 from pyident.verdict.results import Gap
 from pyident.verdict.tokenwise import WIDTHS
 
@@ -63,13 +63,13 @@ class Walk:
         for state, cost in self._costs.items():
             if (state, token) in self._edges:
                 bits, target = self._edges[state, token]
-                following[target] = pool([following.get(target, math.inf), cost + bits])
+                following[target] = logsumexp([following.get(target, math.inf), cost + bits])
                 if len(self._costs) == 1:
                     bets.append(
                         (self._counts[state, token] * 2 ** min(bits, 900), self._visits[state])
                     )
                     self._counts[state, token] += 1
                     self._visits[state] += 1
-        total = pool(following.values())
+        total = logsumexp(following.values())
         self._costs = {state: cost - total for state, cost in following.items()}
         return -total

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyident import InputError
-from pyident.base import codes
-from pyident.base.labels import OpenSupports, alphabet_bits, label_bits, set_codes
-from pyident.base.outcomes import in_order
-from pyident.base.rationals import as_fraction, ln, log2_ratio
-from pyident.base.rows import all_rows, row_prior
-from pyident.base.strings import rank, unrank
+from pyident.coding import codes
+from pyident.coding.labels import OpenSupports, alphabet_bits, label_bits, set_codes
+from pyident.coding.rows import all_rows, row_prior
+from pyident.coding.strings import rank, unrank
+from pyident.data.outcomes import in_order
+from pyident.support.information import logdiffexp, logsumexp
+from pyident.support.rationals import as_fraction, ln, log2_ratio
 from tests.reference import rows
 
 LABELS = [*range(9), -1, -2, "", "a"]
@@ -64,11 +65,11 @@ def test_the_list_of_rows_has_the_reference_prior(alphabet):
 
 @given(st.lists(st.floats(0, 40), min_size=1, max_size=4), st.floats(0, 40), st.floats(0, 1e4))
 def test_pooling_adds_probabilities_and_unpooling_never_loses_any(costs, part, shift):
-    pooled = codes.pool(cost + shift for cost in costs) - shift
-    assert pooled == pytest.approx(-math.log2(mass(costs)), abs=1e-9)
-    left = codes.unpool(codes.pool([pooled, part]), part)
-    assert left <= pooled + 1e-9
-    assert left > pooled - 1e-3 or pooled > part + 15
+    marginal = logsumexp(cost + shift for cost in costs) - shift
+    assert marginal == pytest.approx(-math.log2(mass(costs)), abs=1e-9)
+    left = logdiffexp(logsumexp([marginal, part]), part)
+    assert left <= marginal + 1e-9
+    assert left > marginal - 1e-3 or marginal > part + 15
 
 
 def test_labels_sets_and_alphabets_obey_kraft():

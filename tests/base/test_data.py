@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyident import Corpus, Draws, InputError, LimitError, Run
-from pyident.base import limits
-from pyident.base.transitions import transitions
+from pyident.data.transitions import transitions
+from pyident.support import limits
 
 numbers = st.lists(st.integers(0, 100), min_size=1, max_size=30)
 outcomes = st.sampled_from(

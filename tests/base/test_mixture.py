@@ -25,8 +25,8 @@ from pyident import (
     identify,
     load,
 )
-from pyident.base.rationals import log2
 from pyident.families import CoListed, Listed, RationalPmfs
+from pyident.support.rationals import log2
 from pyident.testing import check_model
 from pyident.testing.strategies import measures, pmfs
 

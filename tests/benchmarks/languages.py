@@ -14,7 +14,7 @@ from pathlib import Path
 from pyident import Categorical, Corpus, Grammar, identify
 from pyident.base.model import is_like
 from pyident.families import Grammars
-from pyident.io.readers import read_data
+from pyident.io.read import read_data
 
 OWN = {
     "brackets": {"S": {"( S ) S": 1, "[ S ] S": 1, "": 3}},

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from pyident import ContextTree, Draws, RandomField, Run, identify
-from pyident.base.survey import Budget
+from pyident.base.search import Budget
 from pyident.families import ContextTrees, MarkovChains, RandomFields
 from tests.benchmarks.timing import peak_megabytes
 
@@ -48,9 +48,9 @@ def tree_searches():
     }
     print("Searches with an open alphabet: trees, chains, whether the best tree is proved")
     for name, run in runs.items():
-        survey, ours = timed(ContextTrees()._survey, run, Budget())
-        _, theirs = timed(MarkovChains()._survey, run, Budget())
-        print(f"  {name:30} {ours:5.2f} {theirs:5.2f} {survey.floor >= survey.cost}", flush=True)
+        result, ours = timed(ContextTrees()._search, run, Budget())
+        _, theirs = timed(MarkovChains()._search, run, Budget())
+        print(f"  {name:30} {ours:5.2f} {theirs:5.2f} {result.floor >= result.cost}", flush=True)
 
 
 def recovery(trials=60):

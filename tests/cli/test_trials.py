@@ -2,7 +2,7 @@
 
 import pytest
 
-from pyident.io.readers import read_data
+from pyident.io.read import read_data
 
 TRIALS = "Subject;Block;Trial;Key\nAnn;1;1;L\nBob;1;1;R\nann;1;2;L\nBob;1;2;R\nAnn;2;1;R\n"
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 
 from pyident import Corpus, Grammar, _core
-from pyident.base.tokens import coded, counted
+from pyident.data.tokens import coded, counted
 from pyident.families.grammars.identity import fingerprint
 from pyident.families.grammars.parsing import forests
 from tests.reference import grammars as reference

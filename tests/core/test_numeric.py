@@ -48,7 +48,7 @@ def test_coin_window(hits, misses, nats, swap):
     centre = hits / (hits + misses)
     assert 0 <= low <= centre <= high <= 1
     for edge in {low, high} - {centre}:
-        assert_edge(edge, centre, lambda p: urns.coin_misfit(hits, misses, p) - nats)
+        assert_edge(edge, centre, lambda p: urns.coin_kl_bits(hits, misses, p) - nats)
 
 
 def test_coin_window_without_data():
@@ -62,11 +62,11 @@ def test_coin_window_without_data():
 def test_anytime_interval_keeps_what_the_mixture_does_not_beat(hits, misses, level):
     n = hits + misses or 1
     low, high = _core.anytime_interval(hits, n, level)
-    room = urns.urn_misfit([hits, n - hits], [0.5, 0.5], 1) - math.log(level)
+    room = urns.dirichlet_kl_bits([hits, n - hits], [0.5, 0.5], 1) - math.log(level)
     assert 0 <= low <= hits / n <= high <= 1
     for edge in {low, high} - {hits / n}:
         assert_edge(
-            edge, hits / n, lambda p: urns.coin_misfit(hits, n - hits, p) + math.log(p) - room
+            edge, hits / n, lambda p: urns.coin_kl_bits(hits, n - hits, p) + math.log(p) - room
         )
 
 
@@ -89,13 +89,15 @@ urn_rows = st.lists(
 @given(st.lists(urn_rows, max_size=3), st.lists(sizes, min_size=1, max_size=2))
 @example([[(0.5, -1), (0.5, -1)]], [1])
 @example([[(1, -3)], []], [2])
-def test_urn_misfits(rows, weights):
+def test_dirichlet_kl_bits(rows, weights):
     cells = np.array([cell for row in rows for cell in row]).reshape(-1, 2)
     ends = np.cumsum([len(row) for row in rows], dtype=np.int64)
-    found = _core.urn_misfits(cells[:, 0], cells[:, 1], ends, weights)
+    found = _core.dirichlet_kl_bits(cells[:, 0], cells[:, 1], ends, weights)
     for weight, bits in zip(weights, found, strict=True):
         nats = sum(
-            urns.urn_misfit([c for c, _ in row], [mpmath.mpf(2) ** b for _, b in row], weight)
+            urns.dirichlet_kl_bits(
+                [c for c, _ in row], [mpmath.mpf(2) ** b for _, b in row], weight
+            )
             for row in rows
         )
         assert bits == pytest.approx(nats / math.log(2), rel=1e-11, abs=1e-9)

@@ -65,7 +65,7 @@ def check_best(counts, priors, found, floor, listed, keep):
         assert min(weights) > 0
         assert math.gcd(*weights) == 1
         prior = priors[len(weights) - len(counts)][0]
-        expected = rows.cost(counts, weights, prior, rows.precise_misfit)
+        expected = rows.cost(counts, weights, prior, rows.precise_kl_bits)
         assert cost == pytest.approx(expected, rel=1e-12, abs=1e-9 + 1e-14 * math.sqrt(sum(counts)))
         listed.pop(tuple(weights), None)
     assert floor <= min(listed.values(), default=math.inf) + SLACK

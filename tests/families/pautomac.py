@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from pyident import Automaton, families
-from pyident.base.rows import best_weights
-from pyident.io.readers import read_data
+from pyident.coding.rows import best_weights
+from pyident.io.read import read_data
 
 
 def fitted_scores(folder):

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from pyident.base.survey import Budget
+from pyident.base.search import Budget
 
 SLACK = 1e-6
 BUDGETS = [Budget(), Budget(weigh=False), Budget(effort=0.01, keep=2), Budget(keep=1)]
@@ -21,7 +21,7 @@ def together(costs):
     return -np.logaddexp2.reduce(-np.array(list(costs), float), initial=-math.inf)
 
 
-def misfit(model, data):
+def kl_bits(model, data):
     return -model.log2prob(data) - entropy(data.counts.values())
 
 
@@ -41,28 +41,28 @@ class PmfList:
         """``described`` gives the code lengths of all a model's descriptions."""
         counts = {x: count for x, count in data.counts.items() if count}
         columns = self.surprisals[:, [self.outcomes.index(x) for x in counts]]
-        misfits = columns @ np.array(list(counts.values()), float) - entropy(counts.values())
-        survey = self.family._survey(data, budget)
-        for candidate in survey.candidates:
-            own, bits = misfit(candidate.model, data), self.family.bits(candidate.model)
+        divergences = columns @ np.array(list(counts.values()), float) - entropy(counts.values())
+        result = self.family._search(data, budget)
+        for candidate in result.candidates:
+            own, bits = kl_bits(candidate.model, data), self.family.bits(candidate.model)
             assert candidate.cost == pytest.approx(bits + own, abs=slack, rel=1e-12)
             least = together(described(candidate.model)) if described else bits
-            assert least + own - slack - 1e-12 * own <= candidate.pooled <= candidate.cost + slack
-        check_bounds(survey, budget, self.members, self.bits + misfits, misfits, slack)
-        return survey
+            assert least + own - slack - 1e-12 * own <= candidate.marginal <= candidate.cost + slack
+        check_bounds(result, budget, self.members, self.bits + divergences, divergences, slack)
+        return result
 
 
-def check_bounds(survey, budget, members, costs, misfits, slack=SLACK, key=lambda model: model):
-    costs, found = np.array(costs, float), [candidate.cost for candidate in survey.candidates]
+def check_bounds(result, budget, members, costs, divergences, slack=SLACK, key=lambda model: model):
+    costs, found = np.array(costs, float), [candidate.cost for candidate in result.candidates]
     slack += 1e-12 * min([*found, 1e18])
-    named = {key(candidate.model) for candidate in survey.candidates}
+    named = {key(candidate.model) for candidate in result.candidates}
     assert len(named) == len(found) <= budget.keep
     assert found == pytest.approx(sorted(found), abs=slack)
-    below = [members[i] for i in np.flatnonzero(costs < survey.floor - slack)]
+    below = [members[i] for i in np.flatnonzero(costs < result.floor - slack)]
     assert [model for model in below if key(model) not in named] == []
-    if survey.floor >= survey.cost:
-        assert survey.cost <= costs.min(initial=math.inf) + slack
-    assert survey.best_fit <= min(misfits, default=math.inf) + slack
+    if result.floor >= result.cost:
+        assert result.cost <= costs.min(initial=math.inf) + slack
+    assert result.best_fit <= min(divergences, default=math.inf) + slack
     if budget.weigh:
-        assert survey.evidence <= together(costs) + slack
-        assert survey.evidence <= together(c.pooled for c in survey.candidates) + slack
+        assert result.evidence <= together(costs) + slack
+        assert result.evidence <= together(c.marginal for c in result.candidates) + slack

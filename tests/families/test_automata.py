@@ -21,8 +21,8 @@ from pyident import (
     families,
     load,
 )
-from pyident.base import limits
 from pyident.base.model import is_like
+from pyident.support import limits
 from pyident.testing import check_model
 from tests.reference.automata import probability
 

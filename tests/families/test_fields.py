@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import Categorical, Draws, InputError, LimitError, RandomField, identify
-from pyident.base import rows
-from pyident.base.survey import Budget
+from pyident.base.search import Budget
+from pyident.coding import rows
 from pyident.families import RandomFields, RationalPmfs
 from pyident.families.fields.images import is_images
 from pyident.testing import check_model
-from tests.families.soundness import BUDGETS, SLACK, check_bounds, entropy, misfit
+from tests.families.soundness import BUDGETS, SLACK, check_bounds, entropy, kl_bits
 from tests.reference import fields as reference
 
 ratios = st.builds(Fraction, st.integers(1, 5), st.integers(1, 5))
@@ -125,7 +125,7 @@ def listed(family):
 
 @settings(max_examples=24)
 @given(st.sampled_from(FAMILIES), st.sampled_from(BUDGETS), st.booleans(), st.data())
-def test_the_survey_bounds_every_listed_field(family, budget, is_open, data):
+def test_the_search_bounds_every_listed_field(family, budget, is_open, data):
     members, bits, images, logs = listed(family)
     truth = members[data.draw(st.integers(0, 499))]
     drawn = st.builds(truth.sample, st.sampled_from([1, 5, 60, 2000]), seed=st.integers(0, 9))
@@ -134,24 +134,24 @@ def test_the_survey_bounds_every_listed_field(family, budget, is_open, data):
         family = RandomFields()
         bits = np.array([family.bits(member) for member in members])
     draws = Draws(counts)
-    survey = family._survey(draws, budget)
-    misfits = -logs[:, [images.index(x) for x in counts]] @ np.array(list(counts.values()))
-    misfits -= entropy(counts.values())
-    check_bounds(survey, budget, members, bits + misfits, misfits)
-    for model, cost, *_ in survey.candidates:
-        assert cost == pytest.approx(family.bits(model) + misfit(model, draws), abs=SLACK)
+    result = family._search(draws, budget)
+    divergences = -logs[:, [images.index(x) for x in counts]] @ np.array(list(counts.values()))
+    divergences -= entropy(counts.values())
+    check_bounds(result, budget, members, bits + divergences, divergences)
+    for model, cost, *_ in result.candidates:
+        assert cost == pytest.approx(family.bits(model) + kl_bits(model, draws), abs=SLACK)
     if not is_open and budget.effort == 1 and len(family._colours) == 2:
-        assert survey.floor >= survey.cost - SLACK
+        assert result.floor >= result.cost - SLACK
 
 
 @pytest.mark.parametrize(("heads", "tails"), [(1, 1), (3, 40), (5474, 1850), (51_234, 48_766)])
 def test_fields_of_one_pixel_have_the_evidence_of_coins(heads, tails):
     draws = Draws({(("a",),): heads, (("b",),): tails})
-    survey = RandomFields("ab", shape=(1, 1))._survey(draws, Budget())
-    best = RationalPmfs(draws.counts)._survey(draws, Budget()).cost
+    result = RandomFields("ab", shape=(1, 1))._search(draws, Budget())
+    best = RationalPmfs(draws.counts)._search(draws, Budget()).cost
     coins = rows.evidence([heads, tails], rows.subsets(2, 2), best, 1)
-    assert survey.floor - SLACK <= best or survey.cost == pytest.approx(best)
-    assert coins.least - 2 < survey.evidence <= coins.most + SLACK
+    assert result.floor - SLACK <= best or result.cost == pytest.approx(best)
+    assert coins.least - 2 < result.evidence <= coins.most + SLACK
 
 
 @pytest.mark.parametrize(
@@ -168,17 +168,17 @@ def test_fields_of_one_pixel_have_the_evidence_of_coins(heads, tails):
 )
 def test_an_ising_field_is_recovered_exactly(colours, coupling):
     field = RandomField((4, 4), dict(zip((-1, 1), colours, strict=True)), coupling=coupling)
-    survey = RandomFields([-1, 1])._survey(
+    result = RandomFields([-1, 1])._search(
         Draws(field.sample(5000, seed=1)), Budget(keep=1, weigh=False)
     )
-    assert survey.candidates[0].model == field
-    assert survey.floor > survey.cost
+    assert result.candidates[0].model == field
+    assert result.floor > result.cost
 
 
 def test_a_wide_potts_field_is_recovered_with_little_effort():
     field = RandomField((4, 7), {0: 1, 1: 2, 2: 1}, coupling=(2, "1/2"))
-    survey = RandomFields()._survey(Draws(field.sample(2000, seed=1)), Budget(effort=0.02))
-    assert survey.candidates[0].model == field
+    result = RandomFields()._search(Draws(field.sample(2000, seed=1)), Budget(effort=0.02))
+    assert result.candidates[0].model == field
 
 
 def test_the_verdict_supports_a_field_and_refutes_what_is_none():

@@ -11,8 +11,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pyident import Automaton, Categorical, Grammar, InputError, LimitError, load
-from pyident.base import limits
 from pyident.base.model import is_like
+from pyident.support import limits
 from pyident.testing import check_model
 from tests.reference import grammars as reference
 

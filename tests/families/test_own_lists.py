@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import Categorical, Draws, Family, InputError, MarkovChain, Pmf, Run, identify
-from pyident.base.survey import Budget
+from pyident.base.search import Budget
 from pyident.families import CoListed, Listed, RationalPmfs
-from tests.families.soundness import BUDGETS, PmfList, check_bounds, entropy, misfit, together
+from tests.families.soundness import BUDGETS, PmfList, check_bounds, entropy, kl_bits, together
 
 budgets = st.sampled_from(BUDGETS)
 flips = st.dictionaries(st.sampled_from("HT"), st.integers(1, 60), min_size=1).map(Draws)
@@ -61,37 +61,37 @@ ENDLESS = [
 @pytest.mark.parametrize("listed", ENDLESS, ids=lambda listed: listed.family._name)
 @settings(max_examples=10)
 @given(flips, st.sampled_from([Budget(0.02), Budget(0.02, weigh=False), Budget(keep=1, steps=3)]))
-def test_the_survey_of_an_endless_list_is_sound(listed, data, budget):
+def test_the_search_of_an_endless_list_is_sound(listed, data, budget):
     assert listed.check(data, budget).candidates
 
 
 @given(st.lists(st.integers(0, 4) | st.none()), st.sets(st.integers(1, 6)), flips, budgets)
-def test_the_survey_of_a_list_with_repeats_gaps_and_strikes_is_sound(tails, bad, data, budget):
+def test_the_search_of_a_list_with_repeats_gaps_and_strikes_is_sound(tails, bad, data, budget):
     models = [None if t is None else coin(t) for t in tails]
     family = CoListed(models, [None, *bad]) if bad else Listed(models)
     places = [(m, math.log2(i * (i + 1))) for i, m in enumerate(family, 1) if i not in bad]
-    members, misfits = [m for m, _ in places], [misfit(m, data) for m, _ in places]
-    costs = [bits + own for (_, bits), own in zip(places, misfits, strict=True)]
-    survey = family._survey(data, budget)
+    members, divergences = [m for m, _ in places], [kl_bits(m, data) for m, _ in places]
+    costs = [bits + own for (_, bits), own in zip(places, divergences, strict=True)]
+    result = family._search(data, budget)
     assert list(family) == [model for model in models if model]
-    check_bounds(survey, budget, members, costs, misfits)
-    for model, cost, pooled, _ in survey.candidates:
+    check_bounds(result, budget, members, costs, divergences)
+    for model, cost, marginal, _ in result.candidates:
         own = [c for member, c in zip(members, costs, strict=True) if member == model]
         assert cost == pytest.approx(min(own))
-        assert together(own) - 1e-9 <= pooled <= cost
+        assert together(own) - 1e-9 <= marginal <= cost
 
 
 @settings(max_examples=20)
 @given(st.text("HT", min_size=1, max_size=40), budgets)
-def test_the_survey_of_a_list_of_chains_and_pmfs_is_sound(text, budget):
+def test_the_search_of_a_list_of_chains_and_pmfs_is_sound(text, budget):
     chains = [MarkovChain({"H": coin(a), "T": coin(b)}) for a in (1, 9) for b in ("1/9", 2)]
     members, run = [coin(1), *chains, coin(2)], Run(text)
     family = Listed(members[:3]) | Listed(members[3:], prior=[1, 5, 2])
-    misfits = [misfit(model, run) for model in members]
-    costs = [family.bits(model) + own for model, own in zip(members, misfits, strict=True)]
-    survey = family._survey(run, budget)
-    check_bounds(survey, budget, members, costs, misfits)
-    assert survey.cost == pytest.approx(min(costs))
+    divergences = [kl_bits(model, run) for model in members]
+    costs = [family.bits(model) + own for model, own in zip(members, divergences, strict=True)]
+    result = family._search(run, budget)
+    check_bounds(result, budget, members, costs, divergences)
+    assert result.cost == pytest.approx(min(costs))
 
 
 def test_code_lengths_follow_the_position_or_the_prior():
@@ -118,9 +118,9 @@ def test_nothing_is_proved_while_a_candidate_may_halt_or_be_struck():
     data, models = Draws("HT" * 50), [Endless(), coin(1)]
     unfinished, revocable = Listed(models), CoListed(models[1:], lambda: repeat(None))
     for family, proved in (unfinished, False), (revocable, False), (CoListed(models, [1]), True):
-        survey = family._survey(data, Budget())
-        assert survey.candidates[0].model == coin(1)
-        assert (survey.floor >= survey.cost) == proved
+        result = family._search(data, Budget())
+        assert result.candidates[0].model == coin(1)
+        assert (result.floor >= result.cost) == proved
 
 
 class Priced(Coins):

@@ -19,9 +19,10 @@ from pyident import (
     identify,
     load,
 )
-from pyident.base import limits, strings
+from pyident.coding import strings
 from pyident.families import Listed, SimpleMeasures, SimplePmfs
 from pyident.programs.language import Op
+from pyident.support import limits
 from pyident.testing import check_family, check_model
 from tests.programs.drawing import PROGRAMS
 

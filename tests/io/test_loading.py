@@ -22,7 +22,7 @@ from pyident import (
     identify,
     load,
 )
-from pyident.base import limits
+from pyident.support import limits
 
 COIN = Categorical({"H": 1, "T": 2})
 MODELS = [

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyident.base import limits
-from pyident.base.data import Corpus, Draws, Run
-from pyident.base.errors import InputError, LimitError
-from pyident.io.readers import read_data
+from pyident.data.kinds import Corpus, Draws, Run
+from pyident.io.read import read_data
+from pyident.support import limits
+from pyident.support.errors import InputError, LimitError
 
 PEAS = Draws({"round": 5474, "wrinkled": 1850})
 KICKS = Draws({0: 109, 1: 65, 2: 22})

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pyident.base.data import Corpus, Draws, Run
-from pyident.io.readers import read_data
+from pyident.data.kinds import Corpus, Draws, Run
+from pyident.io.read import read_data
 
 
 @pytest.mark.parametrize(

@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import Categorical
-from pyident.base import limits
-from pyident.base.data import Corpus, Draws, Run
-from pyident.base.errors import InputError, LimitError
-from pyident.base.outcomes import in_order
 from pyident.base.string_pmf import StringPmf
-from pyident.io.readers import read_data
-from pyident.io.readers.reading import expected
-from pyident.io.spelling import respelled
-from pyident.io.writing import sample_text
+from pyident.data.kinds import Corpus, Draws, Run
+from pyident.data.outcomes import in_order
+from pyident.io.read import read_data
+from pyident.io.read.matching import respelled
+from pyident.io.read.reading import expected
+from pyident.io.show.writing import sample_text
+from pyident.support import limits
+from pyident.support.errors import InputError, LimitError
 
 AB = "ab\naabb\nabab\nab\naaabbb\n"
 STRINGS = Corpus(AB.split())

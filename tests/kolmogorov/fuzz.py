@@ -11,9 +11,9 @@ from pathlib import Path
 from unittest import mock
 
 from pyident import InputError, SimpleMeasure
-from pyident.base import limits
 from pyident.kolmogorov import complexity, run
 from pyident.programs import Program
+from pyident.support import limits
 
 STORED = json.loads(Path(__file__).with_name("programs.json").read_text())
 PIECES = [*"nxsy()[],:+-*%^019 ", "//", "**", "==", " if ", " else ", "lambda i", "loop(", "9" * 19]

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from pyident import InputError, LimitError, _core
-from pyident.base.progress import listening
 from pyident.kolmogorov import coding_theorem
+from pyident.support.progress import listening
 from tests.reference.turing import output_counts
 
 

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import Binomial, MarkovChain, MdlLearner, Measure, Poisson, Run, Zipf
-from pyident.base.progress import listening
 from pyident.families import CoListed, CountLaws, Listed, MarkovChains, RationalPmfs
+from pyident.support.progress import listening
 from tests.learners import feeding
 from tests.learners.feeding import BirthDeath, Sloppy, exact, fed, guesses, row
 from tests.reference import learners

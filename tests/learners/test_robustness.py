@@ -25,9 +25,9 @@ from pyident import (
     Run,
     TypicalityLearner,
 )
-from pyident.base import limits
 from pyident.families import CoListed, CountLaws, Listed, MarkovChains, RationalPmfs
 from pyident.learners import candidates
+from pyident.support import limits
 from tests.learners.feeding import BareBirthDeath, Sloppy, Slow, fed, row
 
 COINS = RationalPmfs([0, 1])

@@ -17,11 +17,11 @@ from pyident import (
     SimplePmf,
     TypicalityLearner,
 )
-from pyident.base import strings
-from pyident.base.steps import finish
+from pyident.coding import strings
 from pyident.families import Listed, RationalPmfs, SimpleMeasures, SimplePmfs
 from pyident.kolmogorov import deficiency
 from pyident.learners.frequency import is_close
+from pyident.support.steps import finish
 from pyident.theory import BlackSwan, ConstantSequences
 
 DIE = Categorical({"a": 1, "b": 2, "c": 4})

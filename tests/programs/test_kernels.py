@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import InputError, _core
-from pyident.base.steps import attempt
 from pyident.programs import Program, tabulate
 from pyident.programs.language import BINDS, from_tokens, walk
+from pyident.support.steps import attempt
 from tests.programs.drawing import PROGRAMS
 from tests.reference import programs as plain
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyident import InputError, LimitError
-from pyident.base.steps import attempt
 from pyident.programs import Program
 from pyident.programs.language import BITS
+from pyident.support.steps import attempt
 from tests.programs.drawing import PROGRAMS
 from tests.reference import programs as plain
 

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 
-from pyident.base import strings
+from pyident.coding import strings
 from tests.reference.programs import value
 
 

@@ -75,14 +75,14 @@ def rows_near(counts, largest):
                 yield weights
 
 
-def misfit(counts, weights):
+def kl_bits(counts, weights):
     """The bits lost to the observed frequencies. Whole counts keep their digits at any size."""
     n, d = sum(counts), sum(weights)
     pairs = zip(counts, weights, strict=False)
     return sum(c * math.log1p((c * d - n * a) / (n * a)) for c, a in pairs) / math.log(2)
 
 
-def precise_misfit(counts, weights):
+def precise_kl_bits(counts, weights):
     with mpmath.workdps(60):
         n, d = mpmath.fsum(counts), sum(weights)
         pairs = zip(counts, weights, strict=False)
@@ -95,10 +95,10 @@ def row_bits(d, size):
     return math.log2(prior.denominator) - math.log2(prior.numerator)
 
 
-def cost(counts, weights, support_prior, misfit=misfit):
+def cost(counts, weights, support_prior, kl_bits=kl_bits):
     """The weights past the counts are those of unseen outcomes."""
     bits = row_bits(sum(weights), len(weights)) - math.log2(support_prior)
-    return bits + misfit(counts, weights)
+    return bits + kl_bits(counts, weights)
 
 
 def log2_mass(costs):

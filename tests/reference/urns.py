@@ -22,7 +22,7 @@ def best_fit(counts):
 
 
 @precise
-def coin_misfit(hits, misses, p):
+def coin_kl_bits(hits, misses, p):
     return best_fit([hits, misses]) - x_log_y(hits, p) - x_log_y(misses, 1 - mpmath.mpf(p))
 
 
@@ -39,7 +39,7 @@ def urn_fit(counts, base, weight):
 
 
 @precise
-def urn_misfit(counts, base, weight):
+def dirichlet_kl_bits(counts, base, weight):
     return best_fit(counts) - urn_fit(counts, base, weight)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.io.readers.request import at_line
-from pyident.io.readers.text import read_text
+from pyident.io.read.request import at_line
+from pyident.support.errors import InputError
+from pyident.support.text import read_text
+from pyident.support.words import quote
 
 WHOLE = re.compile(r"0*([0-9]{1,9})(?:[.,]0*)?")
 

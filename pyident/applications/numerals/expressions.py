@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 Tree: TypeAlias = "int | str | tuple[str, Tree, Tree]"  # text is a variable of a rule
 

@@ -11,10 +11,9 @@ from matplotlib.ticker import LogLocator
 from pyident.applications.numerals import regressions
 from pyident.applications.numerals.ideal_learner import Ideal
 from pyident.applications.numerals.store import DS, HUMAN, RANDOM, YR
-from pyident.base.outcomes import printable
-from pyident.base.saving import PathLike
-from pyident.base.words import shorten
-from pyident.io.plots import drawing, log_axis
+from pyident.io.show.plots import drawing, log_axis
+from pyident.support.files import PathLike
+from pyident.support.words import printable, shorten
 
 Rows = Sequence[Mapping[str, Any]]
 Pairs = Mapping[str, list[tuple[float, list[float]]]]

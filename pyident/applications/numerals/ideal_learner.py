@@ -16,13 +16,13 @@ from pyident.applications.numerals.settings import Settings, shares
 from pyident.applications.numerals.store import Stream
 from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
 from pyident.applications.numerals.training import as_repeats
-from pyident.base.data import Corpus
-from pyident.base.parallel import in_parallel
-from pyident.base.progress import report
-from pyident.base.rationals import as_whole
-from pyident.base.survey import Budget
-from pyident.base.words import columns, plural
+from pyident.base.search import Budget
+from pyident.data.kinds import Corpus
 from pyident.families.automata import Automata, Automaton
+from pyident.support.parallel import in_parallel
+from pyident.support.progress import report
+from pyident.support.rationals import as_whole
+from pyident.support.words import columns, plural
 
 HORIZON, REPEATS = 100_000, 5
 _FIRST = 10  # draws
@@ -148,7 +148,7 @@ def _corpus(numerals: Sequence[Tokens], counts: Sequence[int]) -> Corpus:
 
 def _guess(corpus: Corpus) -> Automaton:
     """That of ``identify``, without the evidence for it."""
-    model = Automata()._survey(corpus, Budget(weigh=False)).candidates[0].model
+    model = Automata()._search(corpus, Budget(weigh=False)).candidates[0].model
     assert isinstance(model, Automaton)
     return model
 

@@ -16,12 +16,11 @@ from pyident.applications.numerals.results import REGULAR, Row, Study, rounded
 from pyident.applications.numerals.store import HUMAN, NEIGHBOUR, RANDOM
 from pyident.applications.numerals.studying import study
 from pyident.applications.numerals.training import as_repeats
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable
-from pyident.base.progress import report
 from pyident.base.saving import Document
-from pyident.base.words import columns
-from pyident.io.export import of_record
+from pyident.io.show.export import of_record
+from pyident.support.errors import InputError
+from pyident.support.progress import report
+from pyident.support.words import columns, printable
 
 _GROUPS = {"all": (*REGULAR, RANDOM), "human": (HUMAN,), "regular": REGULAR, "random": (RANDOM,)}
 # Each figure of the ideal learner, with the LSTM's learnability under the uniform test.

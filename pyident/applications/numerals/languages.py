@@ -6,8 +6,8 @@ import unicodedata
 from functools import cache
 
 from pyident.applications.numerals.system import NumeralSystem
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 _DECIMAL = "1-10; 11-99: q*10+r"
 _FIVES = f"{_DECIMAL}; 6-9: 5+r"

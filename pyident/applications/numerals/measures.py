@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
-from pyident.base.markup import dot_text
-from pyident.base.outcomes import printable
+from pyident.support.markup import dot_text
+from pyident.support.words import printable
 
 _PRIVATE_USE, _WINDOW = 0xF0000, 10
 

@@ -9,8 +9,8 @@ from pyident.applications.numerals.expressions import Tree, parse, text_of, toke
 from pyident.applications.numerals.hurford import Grammar, lexicon_of, mirrored, reversed_signs
 from pyident.applications.numerals.languages import distinct_humans
 from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
-from pyident.base import limits
-from pyident.base.outcomes import quote
+from pyident.support import limits
+from pyident.support.words import quote
 
 _CONSIDERED, _RANDOM_STARTS = 200, 2
 

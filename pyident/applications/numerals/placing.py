@@ -14,10 +14,10 @@ from pyident.applications.numerals.settings import as_need
 from pyident.applications.numerals.store import HUMAN, TESTS
 from pyident.applications.numerals.system import NumeralSystem
 from pyident.applications.numerals.training import Learnability, learnability
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable
-from pyident.base.saving import Document, PathLike
-from pyident.base.words import columns, plural, shorten
+from pyident.base.saving import Document
+from pyident.support.errors import InputError
+from pyident.support.files import PathLike
+from pyident.support.words import columns, plural, printable, shorten
 
 _HUMAN_REPEATS, _RANKED = 2, Measures._fields[:5]
 

@@ -9,10 +9,10 @@ from pyident.applications.numerals.expressions import Tree, tokens_of
 from pyident.applications.numerals.hurford import Grammar, Lexicon, lexicon_of
 from pyident.applications.numerals.languages import distinct_humans
 from pyident.applications.numerals.system import NumeralSystem
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.base.progress import report
-from pyident.base.rationals import as_whole
+from pyident.support.errors import InputError
+from pyident.support.progress import report
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 
 NUMBERS, SIZES = range(1, 100), range(5, 14)
 _TRIES, _LONGEST, _LONGEST_RANDOM, _PATIENCE = 60_000, 16, 5, 300

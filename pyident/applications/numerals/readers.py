@@ -9,14 +9,13 @@ from typing import Any
 
 from pyident.applications.numerals.cldf import WHOLE, Entry, cldf_entries
 from pyident.applications.numerals.system import NumeralSystem
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable, quote
-from pyident.base.saving import PathLike, as_path
-from pyident.base.words import shorten
-from pyident.io.readers.lines import MARGIN, Rows, filled_lines, without_comments
-from pyident.io.readers.request import Request, at_line, no_data
-from pyident.io.readers.sheet import to_sheet
-from pyident.io.readers.text import read_text
+from pyident.io.read.lines import MARGIN, Rows, filled_lines, without_comments
+from pyident.io.read.request import Request, at_line, no_data
+from pyident.io.read.sheet import to_sheet
+from pyident.support.errors import InputError
+from pyident.support.files import PathLike, as_path
+from pyident.support.text import read_text
+from pyident.support.words import printable, quote, shorten
 
 # The names of columns, the likeliest first.
 _NUMBER = "number", "extension", "numbervalue", "value", "n", "num", "integer"

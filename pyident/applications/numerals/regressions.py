@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.model import Floats
+from pyident.support.arrays import Floats
 
 _RESAMPLES = 2000
 

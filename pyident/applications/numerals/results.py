@@ -12,10 +12,9 @@ from pyident.applications.numerals.languages import human
 from pyident.applications.numerals.measures import measure, to_dot
 from pyident.applications.numerals.store import DS, HUMAN, NEIGHBOUR, RANDOM, TESTS, YR
 from pyident.applications.numerals.training import standard_error
-from pyident.base.outcomes import printable
-from pyident.base.progress import report
-from pyident.base.saving import PathLike, as_path, replacing
-from pyident.base.words import columns
+from pyident.support.files import PathLike, as_path, replacing
+from pyident.support.progress import report
+from pyident.support.words import columns, printable
 
 Row = dict[str, Any]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from pyident.applications.numerals.expressions import Tree, parse, tokens_of, value_of
-from pyident.base import limits
-from pyident.base.errors import InputError, naming
-from pyident.base.outcomes import quote
+from pyident.support import limits
+from pyident.support.errors import InputError, naming
+from pyident.support.words import quote
 
 _RANGE = re.compile(
     r"\s*([0-9]{1,9})\s*(?:[-\u2013\u2212]\s*([0-9]{1,9})\s*(?:by\s*([1-9][0-9]{0,8})\s*)?)?"

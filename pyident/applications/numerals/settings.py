@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pyident.applications.numerals.system import NumeralSystem
-from pyident.base.errors import InputError
-from pyident.base.model import Floats
-from pyident.base.outcomes import quote
-from pyident.base.rationals import as_fraction, as_whole
+from pyident.support.arrays import Floats
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_fraction, as_whole
+from pyident.support.words import quote
 
 # "power" is n^-2, a number is that exponent of 1/n, and a mapping gives each number's weight.
 Need: TypeAlias = str | float | Mapping[int, float]

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from pyident.applications.numerals.settings import Settings, as_settings
 from pyident.applications.numerals.system import NumeralSystem
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable, quote
-from pyident.base.saving import FORMAT, Document, replacing
+from pyident.base.saving import FORMAT, Document
+from pyident.support.errors import InputError
+from pyident.support.files import replacing
+from pyident.support.words import printable, quote
 
 TESTS = "power", "uniform"
 HUMAN, DS, YR, RANDOM, NEIGHBOUR = "human", "D&S optimal", "Y&R optimal", "random", "neighbourhood"

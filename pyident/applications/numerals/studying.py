@@ -13,11 +13,11 @@ from pyident.applications.numerals.results import Study
 from pyident.applications.numerals.settings import as_settings
 from pyident.applications.numerals.store import Outcome, Plan, Subject
 from pyident.applications.numerals.training import Trainer, area, as_repeats, require_trainable
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable, quote
-from pyident.base.progress import report
-from pyident.base.rationals import as_whole
-from pyident.base.saving import PathLike, as_path
+from pyident.support.errors import InputError
+from pyident.support.files import PathLike, as_path
+from pyident.support.progress import report
+from pyident.support.rationals import as_whole
+from pyident.support.words import printable, quote
 
 _PRESETS = {"quick": (2, 60), "paper": (20, 300)}  # repeats, and random systems
 _POPULOUS = 10  # a neighbourhood must have more systems

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from pyident.applications.numerals import expressions, rules
 from pyident.applications.numerals.expressions import OPERATORS, Tree
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import printable, quote
-from pyident.base.rationals import as_whole
 from pyident.base.saving import Document
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.words import printable, quote
 
 Tokens = tuple[str, ...]
 

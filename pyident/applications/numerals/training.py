@@ -18,13 +18,13 @@ from pyident.applications.numerals.agents import Agent, Answers
 from pyident.applications.numerals.populations import as_seed
 from pyident.applications.numerals.settings import Need, Settings, as_settings, shares
 from pyident.applications.numerals.system import NumeralSystem, as_system
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.model import Floats
-from pyident.base.outcomes import quote
-from pyident.base.parallel import in_parallel
-from pyident.base.progress import report
-from pyident.base.rationals import as_whole
+from pyident.support import limits
+from pyident.support.arrays import Floats
+from pyident.support.errors import InputError
+from pyident.support.parallel import in_parallel
+from pyident.support.progress import report
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 
 _TOGETHER, _TOGETHER_OFF_CPU = 256, 4096
 

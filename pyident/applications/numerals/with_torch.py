@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from pyident.applications.numerals.agents import Agent, Answers, Weights
-from pyident.base.errors import InputError
-from pyident.base.outcomes import quote
-from pyident.base.progress import report
+from pyident.support.errors import InputError
+from pyident.support.progress import report
+from pyident.support.words import quote
 
 _DRAWN = 2**20  # samples at a time
 

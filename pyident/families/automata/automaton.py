@@ -8,24 +8,23 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.data import Data
 from pyident.base.deterministic import Graph, can_end, minimal, reached, string_identity, successors
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome, quote
-from pyident.base.rationals import product
-from pyident.base.reach import backward
 from pyident.base.saving import Document
 from pyident.base.string_pmf import StringPmf
-from pyident.base.tokens import Coded, with_ends
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome
+from pyident.data.tokens import Coded, with_ends
 from pyident.families.automata.model import GraphModel, Trace, read_graph, stored_rows
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import product
+from pyident.support.reach import backward
+from pyident.support.words import quote
 
 if TYPE_CHECKING:
     from automata.fa.dfa import DFA
-    from numpy.random import Generator
 
 
 class Automaton(GraphModel, StringPmf):
@@ -120,7 +119,7 @@ class Automaton(GraphModel, StringPmf):
                 pending += [(t, (*prefix, code[x])) for x, t in moves if t in ending[left - 1]]
             ending.append({state for target in ending[-1] for state in before[target]})
 
-    def _sample_coded(self, n: int, random: "Generator") -> Iterable[Sequence[int]]:
+    def _sample_coded(self, n: int, random: Rng) -> Iterable[Sequence[int]]:
         code = {token: i for i, token in enumerate(self.tokens)}
         streams, moves = [row._stream(random) for row in self._rows], self._moves
         for _ in range(n):

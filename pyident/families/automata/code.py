@@ -2,9 +2,9 @@
 
 import math
 
-from pyident.base.codes import bits, natural_prior
 from pyident.base.deterministic import Graph, source
-from pyident.base.rows import row_bits
+from pyident.coding.codes import bits, natural_prior
+from pyident.coding.rows import row_bits
 
 
 def shape_bits(states: int, edges: int) -> float:

@@ -6,22 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.codes import entropy_bits
-from pyident.base.data import Run, Shape
 from pyident.base.family import Searched, declared, family_repr
-from pyident.base.labels import alphabet_bits
 from pyident.base.measure import as_run
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet
-from pyident.base.survey import Budget, Survey
-from pyident.base.tokens import Coded, counted, in_words, recoded
-from pyident.base.transitions import Sample
+from pyident.base.search import Budget, SearchResult
+from pyident.coding.labels import alphabet_bits
+from pyident.data.kinds import Run, Shape
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.tokens import Coded, counted, in_words, recoded
+from pyident.data.transitions import Sample
 from pyident.families.automata import listing
 from pyident.families.automata.code import graph_bits
 from pyident.families.automata.machine import UnifilarMachine
 from pyident.families.automata.model import GraphModel
-from pyident.families.automata.search import survey
+from pyident.families.automata.search import search_graphs
+from pyident.support import limits
+from pyident.support.information import entropy_bits
 
 _FEW = 1000  # observations; with more, automata that have a token not yet seen are not weighed
 
@@ -73,7 +73,7 @@ class Automata(Searched):
     def _memory(self) -> int | None:
         return None if self._endless else 0
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         run = as_run(sample) if self._endless or isinstance(sample, Run) else None
         if run is None:
             seen, coded, counts = counted(in_words(sample, self._tokens))
@@ -81,7 +81,7 @@ class Automata(Searched):
             seen, coded = run._symbols, Coded(run._codes, run._ends)
         alphabet = self._alphabet or seen
         if not set(alphabet).issuperset(seen):
-            return Survey()
+            return SearchResult()
         entropy = entropy_bits(sample.counts.values())
         # No pmf beats the frequencies of the strings, and no measure beats certainty.
         best_fit = 0 if run is None else -entropy
@@ -93,7 +93,9 @@ class Automata(Searched):
         else:
             events = _core.Events.of_runs(*coded, len(alphabet))
         unseen = self._alphabet is None and sample.n < _FEW
-        found = survey(events, [*alphabet, *[None] * (run is None)], run, budget, unseen=unseen)
+        found = search_graphs(
+            events, [*alphabet, *[None] * (run is None)], run, budget, unseen=unseen
+        )
         found = found.plus(self._named(alphabet) - entropy)
         return replace(found, floor=best_fit, rest=best_fit, best_fit=best_fit)
 

@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyident import _core
-from pyident.base import rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import unpool
-from pyident.base.data import Run
 from pyident.base.deterministic import Graph, State, minimal, source
-from pyident.base.outcomes import Outcome
-from pyident.base.survey import Budget
+from pyident.base.search import Budget
+from pyident.coding import rows
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
 from pyident.families.automata.automaton import Automaton
 from pyident.families.automata.code import graph_bits, shape_bits
 from pyident.families.automata.listing import state_of
 from pyident.families.automata.machine import UnifilarMachine
 from pyident.families.automata.model import GraphModel
+from pyident.support.information import logdiffexp
 
 Counts = tuple[int, ...]
 _ROUNDS = 100
@@ -32,7 +32,7 @@ class Choice(NamedTuple):
 
     weights: rows.Weights
     cost: float  # with the code of the row, but not of its edges
-    misfit: float
+    kl_bits: float
 
 
 class Rows:
@@ -53,8 +53,8 @@ class Rows:
             self._choices[key] = []
             for weights, cost in found.rows:
                 cost -= price * max(len(weights) - len(counts) - may_stop, 0)
-                misfit = cost - rows.row_bits(width, len(weights), sum(weights))
-                self._choices[key].append(Choice(weights, cost, misfit))
+                kl_bits = cost - rows.row_bits(width, len(weights), sum(weights))
+                self._choices[key].append(Choice(weights, cost, kl_bits))
         return self._choices[key]
 
     def evidence(self, counts: Counts, best: float) -> rows.Evidence:
@@ -145,8 +145,8 @@ class Fit:
         found = []
         for counts, ((cost, best), *_) in zip(self.counts, self._choices, strict=True):
             least, most, seen = self._fitted.evidence(counts, best.cost)
-            wider = unpool(least, seen)
-            own = unpool(most, wider) if most < wider - 1 else math.inf
+            wider = logdiffexp(least, seen)
+            own = logdiffexp(most, wider) if most < wider - 1 else math.inf
             own = min(own, cost) if len(best.weights) == len(counts) else cost
             found.append(Saving(cost - least, cost - own, cost - wider))
         return found
@@ -158,7 +158,7 @@ class Fit:
             best = wider.choices(counts, len(self.counts), False)[0]
             least, _, seen = wider.evidence(counts, best.cost)
             every, own = every + least - cost, own + seen - cost
-        return unpool(every, own)
+        return logdiffexp(every, own)
 
     def _may_stop(self, state: int) -> bool:
         return self._run is None and self._seen[state][-1] < len(self._fitted.alphabet) - 1
@@ -195,7 +195,7 @@ class Fit:
         if self._run is None:
             model = Automaton._of(minimal(graph))
             picks = (swapped.get(i, found[0][1]) for i, found in enumerate(self._choices))
-            data = self._entropy + math.fsum(choice.misfit for choice in picks)
+            data = self._entropy + math.fsum(choice.kl_bits for choice in picks)
         elif source(graph):
             model, data = self._started(graph, self._run)
         else:

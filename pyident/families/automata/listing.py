@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from pyident.base.categorical import Categorical
-from pyident.base.codes import GRID
 from pyident.base.deterministic import Graph, State, blocks, can_end, source
-from pyident.base.outcomes import Outcome
-from pyident.base.rows import RowList
+from pyident.coding.codes import GRID
+from pyident.coding.rows import RowList
+from pyident.data.outcomes import Outcome
 from pyident.families.automata.automaton import Automaton
 from pyident.families.automata.code import shape_bits
 from pyident.families.automata.machine import UnifilarMachine

@@ -8,26 +8,26 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.data import Data, Run
 from pyident.base.deterministic import Graph, blocks, reached, renumbered, source
-from pyident.base.encoding import Codes, encode
-from pyident.base.errors import InputError
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome, quote
-from pyident.base.rationals import as_tolerance, log2, product
 from pyident.base.saving import Document
-from pyident.base.steps import Steps
-from pyident.base.tokens import Coded, recoded
-from pyident.base.transitions import Context, Sample
+from pyident.data.encoding import encode
+from pyident.data.kinds import Data, Run
+from pyident.data.outcomes import Outcome
+from pyident.data.tokens import Coded, recoded
+from pyident.data.transitions import Context, Sample
 from pyident.families.automata.model import GraphModel, Trace, read_graph, stored_rows
 from pyident.families.chains import MarkovChain
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_tolerance, log2, product
+from pyident.support.steps import Steps
+from pyident.support.words import quote
 
 if TYPE_CHECKING:
     from automata.fa.dfa import DFA
-    from numpy.random import Generator
 
 _CHAIN_STATES = 4096  # a machine is not compared with chains that have more
 
@@ -215,7 +215,7 @@ class UnifilarMachine(GraphModel, Measure):
         begun = float(self._initial._log2(self.states)[starts].sum())
         return Trace(coded, np.ones(data.n), self._kernel.trace(*coded, starts), begun)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         (state,) = self._initial._sample(1, random)
         streams, sequence = [row._stream(random) for row in self._rows], []
         for _ in range(n):

@@ -13,20 +13,20 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.data import Data
 from pyident.base.deterministic import Graph, State
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError, naming
-from pyident.base.markup import dot_graph, dot_text, latex_number, latex_table, latex_text
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_outcome, in_order, is_natural, quote, show
-from pyident.base.rationals import as_fraction, as_weight, require_digits
+from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.base.tokens import Coded
-from pyident.base.transitions import Counts
-from pyident.base.words import plural
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, show
+from pyident.data.tokens import Coded
+from pyident.data.transitions import Counts
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats
+from pyident.support.errors import InputError, naming
+from pyident.support.markup import dot_graph, dot_text, latex_number, latex_table, latex_text
+from pyident.support.rationals import as_fraction, as_weight, require_digits
+from pyident.support.words import plural, quote
 
 _SHOWN = 16
 

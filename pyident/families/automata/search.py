@@ -6,27 +6,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pyident import _core
-from pyident.base.codes import pool, unpool
-from pyident.base.data import Run
-from pyident.base.outcomes import Outcome
-from pyident.base.progress import report
-from pyident.base.survey import Budget, Candidate, Structure, Survey, ranked
+from pyident.base.search import Budget, Candidate, SearchResult, Structure, ranked
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
 from pyident.families.automata.fit import Fit, Rows
+from pyident.support.information import logdiffexp, logsumexp
+from pyident.support.progress import report
 
-_GRAPHS, _CLIMBS, _SWAPS = 8, 16, 3
+_GRAPHS, _ROUNDS, _SWAPS = 8, 16, 3
 _MANY_ROWS = 3
 _UNSEEN = object()
 _FAR = 16  # bits; graphs that trail by more are not weighed
 
 
-def survey(
+def search_graphs(
     events: _core.Events,
     alphabet: Sequence[Outcome],
     run: Run | None,
     budget: Budget,
     *,
     unseen: bool,
-) -> Survey:
+) -> SearchResult:
     """Costs are the bits of the graph and of the data, with nothing taken off.
 
     ``unseen`` also weighs the first graph with edges for one more token, whichever that may be.
@@ -39,7 +39,7 @@ def survey(
     report("fitting the rows of automata")
     fits: dict[bytes, Fit] = {}
     centre = found[0]
-    for _ in range(_CLIMBS):
+    for _ in range(_ROUNDS):
         for graph in found:
             if (key := graph.tables[0].tobytes()) not in fits:
                 fits[key] = Fit(graph, rows, run)
@@ -52,21 +52,21 @@ def survey(
     order[1:] = [fit for fit in order[1:] if not fit.leads_in or order[0].leads_in]
     members = [fit.best for fit in order[: budget.keep] if fit.best]
     if not members:
-        return Survey()
+        return SearchResult()
     # A machine's rows are fitted to one start, so the best may well be on the second graph.
     for fit in order[: 1 if run is None else 2]:
         members += fit.others(_SWAPS)
     candidates = ranked(Candidate(model, c, c, "Automata") for model, c in dict(members).items())
-    whole = Survey(candidates[: budget.keep])
+    whole = SearchResult(candidates[: budget.keep])
     if not budget.weigh:
         return whole
     examined, own, others = _weigh([fit for fit in order if fit.cost < order[0].cost + _FAR])
     if unseen:
         wider = order[0].widened(Rows([_UNSEEN, *alphabet], rows.budget))
-        examined, others = pool([examined, wider]), pool([others, wider])
+        examined, others = logsumexp([examined, wider]), logsumexp([others, wider])
     return replace(
         whole,
-        examined=min(examined, pool(candidate.pooled for candidate in candidates)),
+        examined=min(examined, logsumexp(candidate.marginal for candidate in candidates)),
         structure=Structure(f"the graph has {members[0].model._size}", own, others),
     )
 
@@ -81,8 +81,8 @@ def _weigh(fits: Sequence[Fit]) -> tuple[float, float, float]:
     savings = best.savings()
     costs = [best.cost - math.fsum(saving.most for saving in savings)]
     own = best.cost - math.fsum(saving.own for saving in savings)
-    widened = math.fsum(pool([0, saving.own - saving.wider]) for saving in savings)
-    others = [unpool(own + widened, own)]
+    widened = math.fsum(logsumexp([0, saving.own - saving.wider]) for saving in savings)
+    others = [logdiffexp(own + widened, own)]
     known = dict(zip(best.counts, savings, strict=True))
     for rival in rivals:
         shared = Counter(best.counts)
@@ -94,5 +94,5 @@ def _weigh(fits: Sequence[Fit]) -> tuple[float, float, float]:
             shared[counts] -= 1
         if rival.best and len(rival.best.model._graph) < len(rival.counts):
             # With its best rows the graph is not minimal, and so is no member.
-            costs[-1], others[-1] = (unpool(cost[-1], rival.cost) for cost in (costs, others))
-    return pool(costs), own, pool(others)
+            costs[-1], others[-1] = (logdiffexp(cost[-1], rival.cost) for cost in (costs, others))
+    return logsumexp(costs), own, logsumexp(others)

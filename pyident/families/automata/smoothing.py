@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from pyident.base.categorical import Categorical
-from pyident.base.data import Data
 from pyident.base.deterministic import State, minimal
-from pyident.base.outcomes import Outcome
-from pyident.base.transitions import Counts
+from pyident.data.kinds import Data
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Counts
 from pyident.families.automata.automaton import Automaton
 from pyident.families.automata.machine import UnifilarMachine
 from pyident.families.automata.model import GraphModel

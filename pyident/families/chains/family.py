@@ -5,20 +5,21 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pyident.base import codes, limits, rows
-from pyident.base.data import Draws
 from pyident.base.family import Family, Searched, declared, family_repr
-from pyident.base.labels import alphabet_bits
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet
-from pyident.base.rationals import as_whole
-from pyident.base.survey import Budget, Survey
-from pyident.base.transitions import Sample, needs_order
+from pyident.base.search import Budget, SearchResult
+from pyident.coding import codes, rows
+from pyident.coding.labels import alphabet_bits
+from pyident.data.kinds import Draws
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.transitions import Sample, needs_order
 from pyident.families.chains import graph
 from pyident.families.chains.listing import tables
 from pyident.families.chains.model import MarkovChain
 from pyident.families.chains.search import ChainSearch
 from pyident.families.rational_pmfs import RationalPmfs
+from pyident.support import limits
+from pyident.support.rationals import as_whole
 
 _STREAMED_STATES = 16
 
@@ -95,11 +96,11 @@ class MarkovChains(Searched):
     def _pinned_order(self) -> int | None:
         return self._order
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         if isinstance(sample, Draws):
             raise needs_order()
         if self._alphabet is not None and not set(self._alphabet).issuperset(sample.counts):
-            return Survey()
+            return SearchResult()
         return ChainSearch(sample, self._alphabet, self._order, self._ergodic, budget).run()
 
     def __repr__(self) -> str:

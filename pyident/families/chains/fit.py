@@ -8,14 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits, rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import bits, entropy_bits
-from pyident.base.outcomes import Outcome, sort_key
-from pyident.base.survey import Budget, Candidate, Survey, ranked
-from pyident.base.transitions import Context, Counts, Transitions
+from pyident.base.search import Budget, Candidate, SearchResult, ranked
+from pyident.coding import rows
+from pyident.coding.codes import bits
+from pyident.data.outcomes import Outcome, sort_key
+from pyident.data.transitions import Context, Counts, Transitions
 from pyident.families.chains import graph
 from pyident.families.chains.model import MarkovChain
+from pyident.support import limits
+from pyident.support.information import entropy_bits
 
 _Choices = tuple[list[tuple[Categorical, float]], float]
 _MANY_ROWS = 32
@@ -28,8 +30,8 @@ def start_bits(counts: Transitions, alphabet: int) -> float:
         return 0
     flat = [count for head in heads for count in head.values()]
     base, ends = np.full(len(flat), -math.log2(alphabet)), np.cumsum([len(h) for h in heads])
-    misfit = _core.urn_misfits(flat, base, ends, [alphabet / 2])[0]
-    return float(misfit) + sum(entropy_bits(head.values()) for head in heads)
+    kl_bits = _core.dirichlet_kl_bits(flat, base, ends, [alphabet / 2])[0]
+    return float(kl_bits) + sum(entropy_bits(head.values()) for head in heads)
 
 
 class Fit:
@@ -86,7 +88,7 @@ class Fit:
             least, most = least + known[key].least, most + known[key].most
         return least, most
 
-    def survey(self, *, ergodic: bool, lifts: bool) -> Survey:
+    def result(self, *, ergodic: bool, lifts: bool) -> SearchResult:
         """``lifts`` says whether a table that has a lower order counts as a member."""
         choices = self._choices
         best = {state: found[0] for state, (found, _) in choices.items()}
@@ -129,7 +131,7 @@ class Fit:
             full = self._filled({s: row for s, (row, _) in wide.items()}, limits.STATES, True)
             if full and (lifts or graph.lowered(full) is None):
                 candidates.append(self._candidate(full, self._cost(wide) + self._unvisited(full)))
-        return Survey(ranked(candidates), floor)
+        return SearchResult(ranked(candidates), floor)
 
     def _cost(self, pick: dict[Context, tuple[Categorical, float]]) -> float:
         return self._starts + self.fitted + math.fsum(cost for _, cost in pick.values())

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical
-from pyident.base.reach import backward, reaching_all
-from pyident.base.transitions import Context, suffix
+from pyident.data.transitions import Context, suffix
+from pyident.support import limits
+from pyident.support.reach import backward, reaching_all
 
 Table: TypeAlias = Mapping[Context, Categorical]
 

@@ -4,12 +4,13 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from pyident.base import limits, rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import GRID
-from pyident.base.outcomes import Outcome, sort_key
-from pyident.base.transitions import Context
+from pyident.coding import rows
+from pyident.coding.codes import GRID
+from pyident.data.outcomes import Outcome, sort_key
+from pyident.data.transitions import Context
 from pyident.families.chains import graph
+from pyident.support import limits
 
 
 def tables(alphabet: Sequence[Outcome], order: int | None) -> Iterator[graph.Table]:

@@ -8,20 +8,20 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical, as_row
 from pyident.base.chain import Markovian
-from pyident.base.errors import InputError
-from pyident.base.markup import dot_graph, dot_text
 from pyident.base.model import Canonical
-from pyident.base.outcomes import Outcome, as_outcome, in_order, quote, show, sort_key
 from pyident.base.pmf import Pmf
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.base.tokens import are_characters
-from pyident.base.transitions import Context
-from pyident.base.words import plural
+from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
+from pyident.data.tokens import are_characters
+from pyident.data.transitions import Context
 from pyident.families.chains import graph
 from pyident.families.chains.showing import latex_rows, show_context, show_table
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.markup import dot_graph, dot_text
+from pyident.support.words import plural, quote
 
 
 class MarkovChain(Markovian, Canonical):

@@ -6,21 +6,23 @@ from dataclasses import replace
 from functools import cache
 
 from pyident import _core
-from pyident.base import limits, rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import bits, entropy_bits, pool, unpool
-from pyident.base.data import Run
-from pyident.base.errors import LimitError
-from pyident.base.labels import alphabet_bits
-from pyident.base.outcomes import Outcome
-from pyident.base.progress import report
-from pyident.base.survey import Budget, Structure, Survey, combine
-from pyident.base.transitions import Transitions, suffix, transitions
-from pyident.base.words import plural
+from pyident.base.search import Budget, SearchResult, Structure, combine
+from pyident.coding import rows
+from pyident.coding.codes import bits
+from pyident.coding.labels import alphabet_bits
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Transitions, suffix, transitions
 from pyident.families.chains import graph
 from pyident.families.chains.fit import Fit, start_bits
 from pyident.families.chains.model import MarkovChain
 from pyident.families.rational_pmfs import RationalPmfs
+from pyident.support import limits
+from pyident.support.errors import LimitError
+from pyident.support.information import entropy_bits, logdiffexp, logsumexp
+from pyident.support.progress import report
+from pyident.support.words import plural
 
 _ENOUGH = 12  # bits by which an order must trail to be left alone
 _NEGLIGIBLE = 40  # bits
@@ -43,7 +45,7 @@ class ChainSearch:
         self._alphabet = tuple(sample.counts) if declared is None else declared
         self._entropy = entropy_bits(sample.counts.values())
         self._named = alphabet_bits(self._alphabet) if declared is None else 0
-        self._parts: dict[int, Survey] = {}  # the orders that have been fitted
+        self._parts: dict[int, SearchResult] = {}  # the orders that have been fitted
         self._fit = cache(lambda order: Fit(transitions(sample, order), self._alphabet, budget))
         # By order: at most the cost of the chains on the alphabet, and of those on larger ones.
         self._own: dict[int, float] = {}
@@ -57,7 +59,7 @@ class ChainSearch:
     def _cost(self) -> float:
         return min((part.cost for part in self._parts.values()), default=math.inf)
 
-    def run(self) -> Survey:
+    def run(self) -> SearchResult:
         best_fit = -self._entropy + (0 if self._pinned is None else self._fit(self._pinned).fitted)
         if not self._pinned:
             self._fit_independent()
@@ -70,12 +72,12 @@ class ChainSearch:
         for order in orders:
             least = self._header(order) + self._fit(order).least
             near = least < self._cost + _ENOUGH
-            parts.append(self._fit_order(order) if near else Survey(floor=least))
+            parts.append(self._fit_order(order) if near else SearchResult(floor=least))
         return replace(combine(parts, self._budget.keep), best_fit=best_fit)
 
     def _fit_independent(self) -> None:
         """Order 0 is one row, and an open alphabet is part of that row's own code."""
-        found = RationalPmfs(self._declared)._survey(self._sample, self._budget)
+        found = RationalPmfs(self._declared)._search(self._sample, self._budget)
         candidates = [
             candidate._replace(model=MarkovChain._of({(): candidate.model}), family="MarkovChains")
             for candidate in found.candidates
@@ -84,8 +86,8 @@ class ChainSearch:
         self._parts[0] = replace(found, candidates=candidates).plus(self._pinned is None)
         self._own[0] = self._parts[0].examined
 
-    def _fit_order(self, order: int) -> Survey:
-        found = self._fit(order).survey(ergodic=self._ergodic, lifts=self._pinned is not None)
+    def _fit_order(self, order: int) -> SearchResult:
+        found = self._fit(order).result(ergodic=self._ergodic, lifts=self._pinned is not None)
         self._parts[order] = found.plus(self._header(order))
         return self._parts[order]
 
@@ -112,7 +114,7 @@ class ChainSearch:
             begun = self._header(order) - scan.log2_starts
             tail = begun + scan.contexts * math.log2(size)
             if self._declared is None:
-                tail = pool([tail, begun - 1 + scan.contexts * math.log2(size + 1)])
+                tail = logsumexp([tail, begun - 1 + scan.contexts * math.log2(size + 1)])
             if tail > self._cost + _ENOUGH or allowed < 0:
                 break
         return tail
@@ -136,20 +138,22 @@ class ChainSearch:
             counts = transitions(self._sample, order)
             reached = (suffix((*c, x), order) for c, row in counts.table.items() for x in row)
             if all(context in counts.table for context in reached):
-                return unpool(every, plain)
+                return logdiffexp(every, plain)
         return every
 
     def _evidence(self, order: int) -> float:
-        return pool([self._own[order], self._larger_cost(order)])
+        return logsumexp([self._own[order], self._larger_cost(order)])
 
-    def _weigh(self, tail: float) -> Survey:
+    def _weigh(self, tail: float) -> SearchResult:
         for order in sorted(self._states, key=self._own.__getitem__)[:3]:
             near = self._own[order] < self._cost + _ENOUGH
             if order not in self._parts and near and self._is_small(order):
                 self._fit_order(order)
         best = min(self._parts, key=lambda order: (self._parts[order].cost, order))
         if not self._parts[best].candidates:
-            return Survey(floor=-math.inf, rest=pool([tail, *map(self._evidence, self._own)]))
+            return SearchResult(
+                floor=-math.inf, rest=logsumexp([tail, *map(self._evidence, self._own)])
+            )
         own = self._parts[best].cost
         if best and self._budget.weigh:
             least, most = self._fit(best).evidence()
@@ -160,21 +164,23 @@ class ChainSearch:
         parts = {}
         for order, cost in self._own.items():
             larger = self._larger_cost(order, closely=order == best or order in lifts)
-            part = self._parts.get(order, Survey(floor=cost))
+            part = self._parts.get(order, SearchResult(floor=cost))
             if order in lifts:
-                part = replace(part, floor=max(part.floor, unpool(cost, lifts[order])))
+                part = replace(part, floor=max(part.floor, logdiffexp(cost, lifts[order])))
             parts[order] = replace(
-                part, floor=min(part.floor, larger), examined=pool([cost, larger])
+                part, floor=min(part.floor, larger), examined=logsumexp([cost, larger])
             )
         first, *rivals = parts[best].candidates
-        lifted = pool(lifts.values())
-        others = unpool(pool(p.examined for order, p in parts.items() if order != best), lifted)
+        lifted = logsumexp(lifts.values())
+        others = logdiffexp(
+            logsumexp(p.examined for order, p in parts.items() if order != best), lifted
+        )
         memory = f"the last {plural(best, 'symbol')}" if best > 1 else "the last symbol"
         description = f"the next symbol depends on {memory}" if best else "symbols are independent"
-        first = first._replace(pooled=pool([first.pooled, lifted]))
+        first = first._replace(marginal=logsumexp([first.marginal, lifted]))
         parts[best] = replace(parts[best], candidates=[first, *rivals])
-        whole = combine([*parts.values(), Survey(floor=tail, rest=tail)], self._budget.keep)
-        structure = Structure(description, pool([own, lifted]), others)
+        whole = combine([*parts.values(), SearchResult(floor=tail, rest=tail)], self._budget.keep)
+        structure = Structure(description, logsumexp([own, lifted]), others)
         return whole if self._pinned else replace(whole, structure=structure)
 
     def _lifts(self, best: int) -> dict[int, float]:

@@ -1,9 +1,9 @@
 """Rows by their contexts, as chains and context trees print them."""
 
-from pyident.base.markup import latex_table, latex_text
-from pyident.base.outcomes import show, sort_key
-from pyident.base.transitions import Context
+from pyident.data.outcomes import show, sort_key
+from pyident.data.transitions import Context
 from pyident.families.chains.graph import Table
+from pyident.support.markup import latex_table, latex_text
 
 _ROWS, _CELLS = 8, 16
 

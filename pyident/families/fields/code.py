@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from pyident.base import limits
-from pyident.base.codes import GRID, bits, composition_prior, natural_prior, support_prior
-from pyident.base.outcomes import Outcome
+from pyident.coding.codes import GRID, bits, composition_prior, natural_prior, support_prior
+from pyident.data.outcomes import Outcome
 from pyident.families.fields.images import Size, is_within_limits
 from pyident.families.fields.model import RandomField, coupled
+from pyident.support import limits
 
 
 def ratio_bits(ratio: Fraction) -> float:

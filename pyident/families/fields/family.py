@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.codes import bits, entropy_bits, pool, support_prior
-from pyident.base.data import Shape
 from pyident.base.family import Searched, declared, family_repr
-from pyident.base.labels import set_codes
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet, in_order
-from pyident.base.progress import report
-from pyident.base.survey import Budget, Candidate, Survey, combine
-from pyident.base.transitions import Sample, seen
+from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.coding.codes import bits, support_prior
+from pyident.coding.labels import set_codes
+from pyident.data.kinds import Shape
+from pyident.data.outcomes import Outcome, as_alphabet, in_order
+from pyident.data.transitions import Sample, seen
 from pyident.families.fields import code, images
 from pyident.families.fields.model import RandomField
+from pyident.support import limits
+from pyident.support.information import entropy_bits, logsumexp
+from pyident.support.progress import report
 
 
 class RandomFields(Searched):
@@ -64,42 +65,42 @@ class RandomFields(Searched):
     def _memory(self) -> int:
         return 0
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
         size = images.common_size(counts)
         if size is None:
-            return Survey()
+            return SearchResult()
         colours = images.colours_of(counts)
         if self._headers(size, colours) == [math.inf]:
-            return Survey()
+            return SearchResult()
         images.require_within_limits(size, len(colours))
         report("random fields")
-        found = self._search(counts, size, colours, budget, math.inf)
+        found = self._search_colours(counts, size, colours, budget, math.inf)
         # A colour that never shows only lowers the likelihood. It can still shorten the code.
         unseen = len(self._colours or ()) - len(colours)
         parts = [found]
         # Nor does one image of one colour show that there is no other.
         more = self._colours or (in_order({*colours, int(0 in colours)}) if not colours[1:] else ())
         if len(more) > len(colours) and images.is_within_limits(size, len(more)):
-            parts.append(self._search(counts, size, more, budget, found.cost))
+            parts.append(self._search_colours(counts, size, more, budget, found.cost))
         if self._colours is None or unseen > 1:
             least = (0 if self._size else code.size_bits(size)) + found.best_fit
-            parts.append(Survey(floor=least, rest=least))
+            parts.append(SearchResult(floor=least, rest=least))
         return replace(combine(parts, budget.keep), best_fit=found.best_fit)
 
-    def _search(
+    def _search_colours(
         self,
         counts: Mapping[Outcome, int],
         size: images.Size,
         colours: Sequence[Outcome],
         budget: Budget,
         rival: float,
-    ) -> Survey:
+    ) -> SearchResult:
         """The fields on just these colours."""
         times = np.array(list(counts.values()), np.int64)
         sums = (times @ images.statistics(counts, size, colours)).tolist()
         headers = self._headers(size, colours)
-        entropy, others = entropy_bits(counts.values()), min(headers) - pool(headers)
+        entropy, others = entropy_bits(counts.values()), min(headers) - logsumexp(headers)
         turn = 1 if size[1] <= size[0] else -1  # the kernel's rows are the shorter side
         parts = []
         for form in code.forms(size, colours):
@@ -123,7 +124,7 @@ class RandomFields(Searched):
                 )
                 for cost, ratios in best
             ]
-            part = Survey(candidates, floor, examined - others, rest - others).plus(offset)
+            part = SearchResult(candidates, floor, examined - others, rest - others).plus(offset)
             parts.append(replace(part, best_fit=max(best_fit - entropy, 0)))
             rival = min(rival, part.cost)
         return combine(parts, budget.keep)

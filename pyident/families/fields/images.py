@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome, in_order, quote
-from pyident.base.rationals import as_whole
-from pyident.base.rows import Ints
+from pyident.data.outcomes import Outcome, in_order
+from pyident.support import limits
+from pyident.support.arrays import Ints
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 
 Size: TypeAlias = tuple[int, int]  # rows and columns
 

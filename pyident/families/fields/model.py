@@ -5,20 +5,16 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
 from pyident.base.categorical import Categorical, as_categorical
-from pyident.base.errors import InputError
-from pyident.base.markup import dot_graph, dot_text, latex_number, latex_text
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_alphabet, as_outcome, quote, show
+from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
-from pyident.base.rationals import as_fraction, log2, lowest_terms
 from pyident.base.saving import Document
+from pyident.data.outcomes import Outcome, as_alphabet, as_outcome, show
 from pyident.families.fields.images import (
     Size,
     as_size,
@@ -26,9 +22,12 @@ from pyident.families.fields.images import (
     require_within_limits,
     statistics,
 )
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.markup import dot_graph, dot_text, latex_number, latex_text
+from pyident.support.rationals import as_fraction, log2, lowest_terms
+from pyident.support.words import quote
 
 _TABULATED = 64  # images; a field with no more equals the Categorical of them
 
@@ -221,7 +220,7 @@ class RandomField(FloatPmf, Canonical):
         )
         return list(zip(*[every] * self._size[0], strict=True))
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         chances = self._summed()[1]
         _, states, size = chances.shape
         pixels, state = np.empty((n, len(chances)), np.int8), np.zeros(n, np.int64)

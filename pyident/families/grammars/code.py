@@ -12,10 +12,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from pyident.base import rows
-from pyident.base.codes import bits, composition_prior, support_prior
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome
+from pyident.coding import rows
+from pyident.coding.codes import bits, composition_prior, support_prior
+from pyident.data.outcomes import Outcome
 from pyident.families.grammars import notation
 from pyident.families.grammars.model import Grammar
 from pyident.families.grammars.notation import Named
@@ -29,6 +28,7 @@ from pyident.families.grammars.rules import (
     reached,
     shortest,
 )
+from pyident.support.errors import InputError
 
 # One bit for "another rule", and the end of a right side, which has the prior 1/3.
 _RULE = math.log2(6)

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pyident.base.data import Shape
-from pyident.base.errors import InputError
 from pyident.base.family import Searched, declared, family_repr
-from pyident.base.labels import alphabet_bits
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet, quote
-from pyident.base.survey import Budget, Survey
-from pyident.base.tokens import counted, in_words
-from pyident.base.transitions import Sample
+from pyident.base.search import Budget, SearchResult
 from pyident.base.walk import Entry
-from pyident.base.words import plural
+from pyident.coding.labels import alphabet_bits
+from pyident.data.kinds import Shape
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.tokens import counted, in_words
+from pyident.data.transitions import Sample
 from pyident.families.grammars import notation
 from pyident.families.grammars.code import Code, Given, Spelled
 from pyident.families.grammars.fitting import Strings
 from pyident.families.grammars.model import Grammar, require_parsable
-from pyident.families.grammars.search import survey_given, survey_spelled
+from pyident.families.grammars.search import search_given, search_spelled
 from pyident.families.grammars.walking import listed
+from pyident.support.errors import InputError
+from pyident.support.words import plural, quote
 
 
 class Grammars(Searched):
@@ -85,19 +85,19 @@ class Grammars(Searched):
     def _memory(self) -> int:
         return 0
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         data = counted(in_words(sample, self._alphabet))
         if self._code is None:
             strings = Strings(data, data.tokens)
-            survey = survey_spelled(Spelled(data.tokens), strings, budget, self._name)
+            result = search_spelled(Spelled(data.tokens), strings, budget, self._name)
             # The list does not hold the grammars that have further tokens.
-            return replace(survey, floor=0).plus(alphabet_bits(data.tokens))
+            return replace(result, floor=0).plus(alphabet_bits(data.tokens))
         if not set(self._alphabet).issuperset(data.tokens):
-            return Survey()
+            return SearchResult()
         strings = Strings(data, self._alphabet)
         if isinstance(self._code, Given):
-            return survey_given(self._code, strings, budget, self._name)
-        return survey_spelled(self._code, strings, budget, self._name)
+            return search_given(self._code, strings, budget, self._name)
+        return search_spelled(self._code, strings, budget, self._name)
 
     def __repr__(self) -> str:
         if isinstance(self._code, Given):

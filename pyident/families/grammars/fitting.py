@@ -9,15 +9,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits, rows
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
-from pyident.base.rows import Weights
-from pyident.base.survey import Budget
-from pyident.base.tokens import Counted, recoded
+from pyident.base.search import Budget
+from pyident.coding import rows
+from pyident.coding.rows import Weights
+from pyident.data.outcomes import Outcome
+from pyident.data.tokens import Counted, recoded
 from pyident.families.grammars.model import Grammar
 from pyident.families.grammars.parsing import forests
 from pyident.families.grammars.rules import Rules, least_length, packed, places_by_left, shortest
+from pyident.support import limits
+from pyident.support.arrays import Floats
 
 _KEPT_EDGES = 8_000_000  # the other strings are parsed anew for each pass
 _STEP = 8  # edges that take as long as one step of the parser
@@ -42,11 +43,11 @@ class Strings:
         end = self.coded.ends[i]
         return tuple(self.tokens[c] for c in self.coded.codes[end - int(self.lengths[i]) : end])
 
-    def misfit(self, log2_strings: Floats) -> float:
+    def kl_bits(self, log2_strings: Floats) -> float:
         return float(self.counts @ (np.log2(self.counts / self.n) - log2_strings))
 
-    def misfit_of(self, grammar: Grammar) -> float:
-        return self.misfit(grammar._log2_coded(recoded(self.coded, self.tokens, grammar.tokens)))
+    def kl_bits_of(self, grammar: Grammar) -> float:
+        return self.kl_bits(grammar._log2_coded(recoded(self.coded, self.tokens, grammar.tokens)))
 
 
 class Parses:
@@ -86,7 +87,7 @@ class Parses:
             log2_strings, own = forest.weigh(log2_rules, counts if uses else counts[:0])
             found.append(log2_strings)
             total += own
-        return self._data.misfit(np.concatenate(found)), total
+        return self._data.kl_bits(np.concatenate(found)), total
 
 
 class Proof(NamedTuple):
@@ -110,7 +111,7 @@ class Fit:
         self._places = places_by_left(rules)
         self._lefts = np.array([rule.left for rule in rules])
         self._work, self.spent = work, 0  # in edges
-        self.misfits: dict[Point, float] = {}
+        self.divergences: dict[Point, float] = {}
         self._costs: dict[Point, float] = {}
         self.best_fit, self._uses = math.inf, np.empty(0)
 
@@ -119,17 +120,17 @@ class Fit:
         """How many are left."""
         return (self._work - self.spent) / (1 + self._parses.work)
 
-    def climb(self, weights: Floats) -> None:
+    def run_em(self, weights: Floats) -> None:
         """To a peak of the likelihood, which is kept if it is the highest so far."""
         rounds = int(min(max(self._passes / 4, 2), _ROUNDS * self._budget.effort + 2))
-        misfit = math.inf
+        kl_bits = math.inf
         for _ in range(rounds):
-            before, (misfit, weights) = misfit, self._parses.weigh(self._scaled(weights + 1e-12))
+            before, (kl_bits, weights) = kl_bits, self._parses.weigh(self._scaled(weights + 1e-12))
             self.spent += 2 * self._parses.work
-            if before - misfit < _SETTLED:
+            if before - kl_bits < _SETTLED:
                 break
-        if misfit < self.best_fit:
-            self.best_fit, self._uses = misfit, weights
+        if kl_bits < self.best_fit:
+            self.best_fit, self._uses = kl_bits, weights
 
     def round(self) -> None:
         """Fills ``misfits``."""
@@ -214,13 +215,13 @@ class Fit:
         if point not in self._costs:
             probabilities = self._scaled(np.array(self.weights(point), float))
             if self._parses.is_ambiguous:
-                self.misfits[point] = self._parses.weigh(probabilities, uses=False)[0]
+                self.divergences[point] = self._parses.weigh(probabilities, uses=False)[0]
                 self.spent += self._parses.work
             else:
                 used = self._uses > _UNUSED
                 ratios = self._scaled(self._uses + 1e-12)[used] / probabilities[used]
-                self.misfits[point] = self.best_fit + float(self._uses[used] @ np.log2(ratios))
-            self._costs[point] = sum(map(_row_bits, point)) + self.misfits[point]
+                self.divergences[point] = self.best_fit + float(self._uses[used] @ np.log2(ratios))
+            self._costs[point] = sum(map(_row_bits, point)) + self.divergences[point]
         return self._costs[point]
 
     @cached_property

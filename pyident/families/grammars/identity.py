@@ -12,8 +12,7 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.deterministic import Graph, State, minimal
-from pyident.base.outcomes import Outcome
-from pyident.base.reach import closure
+from pyident.data.outcomes import Outcome
 from pyident.families.grammars.rules import (
     Rule,
     Rules,
@@ -24,6 +23,7 @@ from pyident.families.grammars.rules import (
     packed,
     shortest,
 )
+from pyident.support.reach import closure
 
 _COMPARED = 48  # tokens
 _GROWTH = 8

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from pyident.base import limits
 from pyident.families.grammars.rules import Rules, longest, places_by_left
+from pyident.support import limits
 
 # By length, the first strings, with a character for each token. No list is empty.
 _Firsts: TypeAlias = dict[int, list[str]]

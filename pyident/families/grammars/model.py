@@ -5,30 +5,28 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
 from pyident.base.deterministic import string_identity
-from pyident.base.encoding import Codes
-from pyident.base.errors import InputError
-from pyident.base.markup import dot_text, latex_number, latex_text
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_outcome, quote, show
-from pyident.base.rationals import log2, require_digits
+from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json
 from pyident.base.string_pmf import PILOT, StringPmf
-from pyident.base.tokens import Coded, String, coded
+from pyident.data.outcomes import Outcome, as_outcome, show
+from pyident.data.tokens import Coded, String, coded
 from pyident.families.grammars import identity, notation, parsing
 from pyident.families.grammars.language import shortlex
 from pyident.families.grammars.notation import Named, Token, Written
 from pyident.families.grammars.rules import Rules, canonical, cyclic, growth, packed, shortest
 from pyident.families.grammars.trees import Parse
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.markup import dot_text, latex_number, latex_text
+from pyident.support.rationals import log2, require_digits
+from pyident.support.words import quote
 
 _SHOWN = 24  # rules
 _BATCH = 400  # strings sampled with one seed
@@ -151,7 +149,7 @@ class Grammar(StringPmf, Canonical):
         listed = codes.tolist()
         return [listed[a:b] for a, b in itertools.pairwise([0, *ends.tolist()])]
 
-    def _sample_coded(self, n: int, random: "Generator") -> Iterator[Sequence[int]]:
+    def _sample_coded(self, n: int, random: Rng) -> Iterator[Sequence[int]]:
         for done in range(0, n, _BATCH):
             size = min(n - done, _BATCH)
             strings = self._derived(size, limits.SAMPLED_STRING, int(random.integers(2**63)))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pyident.base import limits, rationals
-from pyident.base.errors import InputError, naming
-from pyident.base.outcomes import Outcome, as_outcome, in_order, quote
+from pyident.data.outcomes import Outcome, as_outcome, in_order
 from pyident.families.grammars.rules import Rule, Rules, by_left, normalised, reached, renamed
+from pyident.support import limits, rationals
+from pyident.support.errors import InputError, naming
+from pyident.support.words import quote
 
 _NAME = r"[\w/][\w/^<>-]*"
 _HEAD = re.compile(rf"({_NAME})\s*->")

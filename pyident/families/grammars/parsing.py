@@ -7,12 +7,11 @@ from fractions import Fraction
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.model import Floats
-from pyident.base.rationals import log2, require_exact
-from pyident.base.tokens import Coded
+from pyident.data.tokens import Coded
 from pyident.families.grammars.rules import Rules
+from pyident.support import limits
+from pyident.support.arrays import Codes, Floats
+from pyident.support.rationals import log2, require_exact
 
 _BATCH = 500_000  # steps; one forest then stays small
 _NO_COUNTS = np.empty(0)

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.encoding import Codes
-from pyident.base.reach import closure
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.reach import closure
 
 
 class Rule(NamedTuple):

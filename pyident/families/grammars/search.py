@@ -9,17 +9,17 @@ from fractions import Fraction
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.codes import pool, unpool
-from pyident.base.errors import LimitError
-from pyident.base.progress import report
-from pyident.base.survey import TIE, Budget, Candidate, Survey, combine
+from pyident.base.search import TIE, Budget, Candidate, SearchResult, combine
 from pyident.families.grammars.code import Code, Given, Spelled, member, rule_bits
 from pyident.families.grammars.fitting import Fit, Parses, Point, Strings
 from pyident.families.grammars.model import Grammar
 from pyident.families.grammars.notation import Named
 from pyident.families.grammars.rules import Rule, Rules, default_names, places_by_left, renamed
 from pyident.families.grammars.walking import walk
+from pyident.support import limits
+from pyident.support.errors import LimitError
+from pyident.support.information import logdiffexp, logsumexp
+from pyident.support.progress import report
 
 _WORK, _WORK_A_CUBED_BIT = 400_000_000, 10
 # Steps of the parser, and edges weighed, for all candidates: so many, and so many for each token.
@@ -51,23 +51,25 @@ class _Scores:
             return list(itertools.islice(valid, self._budget.keep))
 
         best = members(fit.ranked()) or members([fit.frequencies()])
-        found = {grammar: self._code.bits(grammar) + fit.misfits[point] for point, grammar in best}
+        found = {
+            grammar: self._code.bits(grammar) + fit.divergences[point] for point, grammar in best
+        }
         cost = next(iter(found.values()), math.inf)
         if weigh and cost < self.best + _BEHIND:
-            rest = unpool(cost - fit.crowd(best[0][0]), pool(found.values()))
+            rest = logdiffexp(cost - fit.crowd(best[0][0]), logsumexp(found.values()))
             self._unscored[next(iter(found))] = rest
         self.costs |= found
         return cost
 
-    def survey(self, name: str, floor: float) -> Survey:
+    def result(self, name: str, floor: float) -> SearchResult:
         """``floor`` is for the members that were not scored."""
         costs = sorted(self.costs.items(), key=lambda item: item[1])
         kept = 3 * self._budget.keep  # telling which are the same takes time
         candidates = [Candidate(grammar, cost, cost, name) for grammar, cost in costs[:kept]]
         floor = min([floor, *(cost for _, cost in costs[kept:])])
-        examined = pool([*self.costs.values(), *self._unscored.values()])
+        examined = logsumexp([*self.costs.values(), *self._unscored.values()])
         # Any table of strings is a grammar, so no bound on the misfit is above 0.
-        return combine([Survey(candidates, floor, examined, 0, 0)], self._budget.keep)
+        return combine([SearchResult(candidates, floor, examined, 0, 0)], self._budget.keep)
 
 
 def _allowed(work: tuple[int, int], data: Strings, budget: Budget, promising: bool) -> float:
@@ -75,35 +77,35 @@ def _allowed(work: tuple[int, int], data: Strings, budget: Budget, promising: bo
     return max(budget.effort, 1) * (work[0] + work[1] * tokens)
 
 
-def survey_given(code: Given, data: Strings, budget: Budget, name: str) -> Survey:
+def search_given(code: Given, data: Strings, budget: Budget, name: str) -> SearchResult:
     rules, scores = code.named.rules, _Scores(code, data, budget)
     report("parsing the corpus")
     parses = Parses(rules, data, 10 * _allowed(_PARSING, data, budget, True))
     if not parses.covers:
         codes = np.split(data.coded.codes, data.coded.ends)[parses.unparsed]
-        return Survey(impossible=tuple(data.tokens[code] for code in codes))
+        return SearchResult(impossible=tuple(data.tokens[code] for code in codes))
     fit = Fit(rules, parses, budget, 4 * _allowed(_WEIGHING, data, budget, True))
     given, random = np.array([float(rule.probability) for rule in rules]), np.random.default_rng(0)
-    fit.climb(given)
+    fit.run_em(given)
     for _ in range(math.ceil(_RESTARTS * budget.effort) * parses.is_ambiguous):
         report("fitting the probabilities")
-        fit.climb(random.uniform(0.1, 1, len(rules)))
+        fit.run_em(random.uniform(0.1, 1, len(rules)))
     scores.add(code.named, fit, weigh=budget.weigh and parses.is_ambiguous)
     walked, floor = walk(code, data, budget, scores.best)
     scores.costs |= walked
     if (proof := fit.proof()) is None:
-        return scores.survey(name, floor)
+        return scores.result(name, floor)
     floor = max(floor, proof.second if scores.best < proof.first + 1e-6 else proof.first)
-    survey = scores.survey(name, floor)
-    total = min(proof.total, survey.examined)
-    return replace(survey, examined=total, rest=math.inf, best_fit=proof.best_fit)
+    result = scores.result(name, floor)
+    total = min(proof.total, result.examined)
+    return replace(result, examined=total, rest=math.inf, best_fit=proof.best_fit)
 
 
-def survey_spelled(code: Spelled, data: Strings, budget: Budget, name: str) -> Survey:
+def search_spelled(code: Spelled, data: Strings, budget: Budget, name: str) -> SearchResult:
     scores = _Scores(code, data, budget)
     scores.costs, floor = walk(code, data, budget, math.inf)
     if floor >= scores.best - TIE:
-        return scores.survey(name, floor)
+        return scores.result(name, floor)
     limits.require(len(data.tokens), limits.GRAMMAR_TOKENS, "distinct tokens for grammars")
     # A better grammar is smaller than the best one known, or than a list of the strings.
     listing = float((data.lengths + 2).sum()) * math.log2(1.5 * len(data.tokens) + 2)
@@ -118,7 +120,7 @@ def survey_spelled(code: Spelled, data: Strings, budget: Budget, name: str) -> S
                 judge.score(rules, escape=False)
     if not judge.covered:
         _Judge(scores, data, budget, True).score(_with_escape((), data), escape=False)
-    return scores.survey(name, floor)
+    return scores.result(name, floor)
 
 
 class _Judge:
@@ -130,8 +132,8 @@ class _Judge:
         self._edges = _allowed(_WEIGHING, data, budget, promising)
         self.covered = False  # whether any rules gave all the strings unaided
 
-    def is_hopeful(self, rules: Rules, misfit: float) -> bool:
-        cost = rule_bits(rules, len(self._data.tokens)) + misfit
+    def is_hopeful(self, rules: Rules, kl_bits: float) -> bool:
+        cost = rule_bits(rules, len(self._data.tokens)) + kl_bits
         return cost < self._scores.best + _BEHIND * self._budget.weigh
 
     def score(self, rules: Rules, *, escape: bool) -> float:
@@ -149,7 +151,7 @@ class _Judge:
         if not parses.covers:
             return math.inf
         fit, cost = Fit(rules, parses, self._budget, self._edges / 2), math.inf
-        fit.climb(np.array([float(rule.probability) for rule in rules]))
+        fit.run_em(np.array([float(rule.probability) for rule in rules]))
         if self.is_hopeful(rules, fit.best_fit):
             names = default_names(len(places_by_left(rules)), data.tokens)
             cost = self._scores.add(Named(names, data.tokens, rules), fit, weigh=self._budget.weigh)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from pyident.base.markup import dot_text
-from pyident.base.outcomes import show
-from pyident.base.rationals import product
+from pyident.data.outcomes import show
 from pyident.families.grammars.notation import Named
+from pyident.support.markup import dot_text
+from pyident.support.rationals import product
 
 
 @dataclass(frozen=True, repr=False)

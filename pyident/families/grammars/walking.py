@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from pyident.base.errors import LimitError
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
-from pyident.base.survey import Budget
-from pyident.base.tokens import coded
+from pyident.base.search import Budget
+from pyident.data.outcomes import Outcome
+from pyident.data.tokens import coded
 from pyident.families.grammars.code import Code, Member
 from pyident.families.grammars.fitting import Strings
 from pyident.families.grammars.model import Grammar
+from pyident.support.arrays import Floats
+from pyident.support.errors import LimitError
 
 _MEMBERS, _STEPS_A_MEMBER, _PROBES, _SHORT = 256, 16, 8, 24
 _BEHIND = 20  # bits
@@ -86,7 +86,7 @@ def walk(
         if least[i] == math.inf or least[i] > bar + _BEHIND or crowded or work < 0:
             return costs, min(floor, least[i])
         try:
-            costs[grammar] = bits + data.misfit_of(grammar) if rest else float(least[i])
+            costs[grammar] = bits + data.kl_bits_of(grammar) if rest else float(least[i])
         except LimitError:
             return costs, min(floor, least[i])
         bar = min(bar, costs[grammar])

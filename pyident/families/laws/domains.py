@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from pyident import _core
-from pyident.base.codes import bits, coin_prior, composition_prior, natural_prior, rational_prior
+from pyident.coding.codes import bits, coin_prior, composition_prior, natural_prior, rational_prior
 
 
 class Domain(ABC):

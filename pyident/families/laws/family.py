@@ -7,14 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pyident.base import codes
 from pyident.base.categorical import as_categorical
-from pyident.base.errors import InputError, LimitError
 from pyident.base.family import Searched
 from pyident.base.model import Model
-from pyident.base.outcomes import quote
-from pyident.base.survey import Budget, Survey, combine
-from pyident.base.transitions import Sample, seen
+from pyident.base.search import Budget, SearchResult, combine
+from pyident.coding import codes
+from pyident.data.transitions import Sample, seen
 from pyident.families.laws import profiles
 from pyident.families.laws.domains import Choice, Coins, Domain, Positives, Wholes, dovetail
 from pyident.families.laws.law import CountLaw, is_count
@@ -27,6 +25,8 @@ from pyident.families.laws.models import (
     Zipf,
 )
 from pyident.families.laws.search import CountTable, Profile, ShapeSearch
+from pyident.support.errors import InputError, LimitError
+from pyident.support.words import quote
 
 LAWS: dict[str, type[CountLaw]] = {
     law._kind: law for law in (Uniform, Binomial, Geometric, Poisson, NegativeBinomial, Zipf)
@@ -167,14 +167,14 @@ class CountLaws(Searched):
     def _memory(self) -> int:
         return 0
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
         if not all(map(is_count, counts)):
-            return Survey()
+            return SearchResult()
         data = CountTable(counts)
         searches = [ShapeSearch(code.profile(data)) for code in self._codes().values()]
         # The laws that can fit best go first, and spare the others most of their search.
-        parts: dict[ShapeSearch, Survey] = {}
+        parts: dict[ShapeSearch, SearchResult] = {}
         for search in sorted(searches, key=lambda search: search.best_fit):
             bar = min((part.cost for part in parts.values()), default=math.inf)
             parts[search] = search.run(budget, bar)

@@ -9,14 +9,16 @@ from typing import Any, ClassVar, Self, TypeGuard
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.markup import latex_number, latex_text
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_outcome, quote
+from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
-from pyident.base.rationals import as_fraction, as_tolerance, as_whole
 from pyident.base.saving import Document
+from pyident.data.outcomes import Outcome, as_outcome
+from pyident.support import limits
+from pyident.support.arrays import Floats
+from pyident.support.errors import InputError
+from pyident.support.markup import latex_number, latex_text
+from pyident.support.rationals import as_fraction, as_tolerance, as_whole
+from pyident.support.words import quote
 
 _CHEAP_BITS = 4096
 

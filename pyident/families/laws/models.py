@@ -4,20 +4,17 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.errors import InputError
-from pyident.base.model import Floats
-from pyident.base.outcomes import Outcome
-from pyident.base.rationals import log2_ratio, require_exact
+from pyident.data.outcomes import Outcome
 from pyident.families.laws.law import CountLaw, above_one, counting, natural, positive, probability
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import log2_ratio, require_exact
 
 
 def _mpf(value: Fraction, mp: Any) -> Any:
@@ -33,7 +30,7 @@ def _floats(counts: Iterable[int]) -> Floats:
     return np.array([min(count, 10**290) for count in counts], float)
 
 
-def _poisson_sample(rates: Floats, random: "Generator") -> list[Any]:
+def _poisson_sample(rates: Floats, random: Rng) -> list[Any]:
     """NumPy's sampler loses its accuracy at huge rates, so most events are skipped over: the time
     of the k-th has a gamma law, and lies within the rate but for a chance of e^-800."""
     huge = rates > 1e10
@@ -85,7 +82,7 @@ class Uniform(CountLaw):
     def _exact_bits(self, count: int) -> float:
         return self.high.bit_length()
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return list(random.integers(self.low, self.high + 1, n).tolist())
 
 
@@ -139,7 +136,7 @@ class Binomial(CountLaw):
     def _exact_bits(self, count: int) -> float:
         return self.trials * _size(self.p)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         # A float keeps the digits of the smaller probability only.
         rarer = random.binomial(self.trials, float(min(self.p, 1 - self.p)), n)
         return list((rarer if 2 * self.p <= 1 else self.trials - rarer).tolist())
@@ -183,7 +180,7 @@ class Geometric(CountLaw):
     def _exact_bits(self, count: int) -> float:
         return (count - self.start + 1) * _size(self.p)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         if self.p < 1e-15:  # NumPy would cap the counts at 2^63
             return [self.start + int(x) for x in random.exponential(float(1 / self.p), n).tolist()]
         return [self.start + trials - 1 for trials in random.geometric(float(self.p), n).tolist()]
@@ -227,7 +224,7 @@ class Poisson(CountLaw):
         rate = sympy.Rational(self.rate)
         return sympy.exp(-rate) * rate**count / math.factorial(count)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return _poisson_sample(np.full(n, float(self.rate)), random)
 
 
@@ -283,7 +280,7 @@ class NegativeBinomial(CountLaw):
         whole = self.successes.denominator == 1
         return (count + self.successes.numerator) * _size(self.p) if whole else math.inf
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         rates = random.gamma(float(self.successes), float(1 / self.p - 1), n)
         if rates.max(initial=0) > limits.PARAMETER:
             raise limits.past(limits.PARAMETER, f"{self} gave a count too large to sample")
@@ -329,7 +326,7 @@ class Zipf(CountLaw):
         total = sympy.zeta(s, self.start, evaluate=self.start + self.exponent < 100)
         return sympy.Integer(count) ** -s / total
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         # Rejection from the floor of a Pareto variable.
         excess = float(self.exponent - 1)
 

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits, rows
-from pyident.base.codes import bits, natural_prior
-from pyident.base.model import Floats
-from pyident.base.survey import Budget, Candidate, Survey
+from pyident.base.search import Budget, Candidate, SearchResult
+from pyident.coding import rows
+from pyident.coding.codes import bits, natural_prior
 from pyident.families.laws.domains import Domain
 from pyident.families.laws.law import CountLaw
 from pyident.families.laws.models import (
@@ -24,6 +23,8 @@ from pyident.families.laws.models import (
     zipf_ln,
 )
 from pyident.families.laws.search import CountTable, Profile
+from pyident.support import limits
+from pyident.support.arrays import Floats
 
 _REACH = math.log(limits.PARAMETER)
 
@@ -32,22 +33,22 @@ def _candidate(model: CountLaw, cost: float) -> Candidate:
     return Candidate(model, cost, cost, "CountLaws")
 
 
-def _only(model: CountLaw, misfit: float) -> Survey:
-    return Survey([_candidate(model, misfit)], math.inf, misfit, math.inf, misfit)
+def _only(model: CountLaw, kl_bits: float) -> SearchResult:
+    return SearchResult([_candidate(model, kl_bits)], math.inf, kl_bits, math.inf, kl_bits)
 
 
 class PoissonProfile(Profile):
     def __init__(self, data: CountTable, rates: Domain) -> None:
         super().__init__(data, rates, Fraction(0))
 
-    def misfit(self, shape: float) -> float:
-        return self.data.misfit(_core.ln_poisson(self.data.values, shape))
+    def kl_bits(self, shape: float) -> float:
+        return self.data.kl_bits(_core.ln_poisson(self.data.values, shape))
 
     def peak(self) -> float:
         return self.data.total / self.data.n
 
-    def members(self, shape: Fraction, budget: Budget) -> Survey:
-        return _only(Poisson(shape), self._misfit(float(shape)))
+    def members(self, shape: Fraction, budget: Budget) -> SearchResult:
+        return _only(Poisson(shape), self._kl_bits(float(shape)))
 
 
 class ZipfProfile(Profile):
@@ -57,17 +58,17 @@ class ZipfProfile(Profile):
         super().__init__(data, excesses, Fraction(0))
         self._start = start
 
-    def misfit(self, shape: float) -> float:
+    def kl_bits(self, shape: float) -> float:
         if self.data.least < self._start:
             return math.inf
         steps = np.log1p((self.data.values - self._start) / self._start)
-        return self.data.misfit(zipf_ln(steps, shape, self._start))
+        return self.data.kl_bits(zipf_ln(steps, shape, self._start))
 
     def peak(self) -> float:
         return self.golden_peak(math.exp, -8, _REACH)
 
-    def members(self, shape: Fraction, budget: Budget) -> Survey:
-        return _only(Zipf(1 + shape, start=self._start), self._misfit(float(shape)))
+    def members(self, shape: Fraction, budget: Budget) -> SearchResult:
+        return _only(Zipf(1 + shape, start=self._start), self._kl_bits(float(shape)))
 
 
 class UniformProfile(Profile):
@@ -87,9 +88,9 @@ class UniformProfile(Profile):
             return range(max(self._high + 1 - int(size), 0), max(self._high + 2 - int(size), 0))
         return range(int(max(self.data.most + 1 - size, 0)), self.data.least + 1)
 
-    def misfit(self, shape: float) -> float:
+    def kl_bits(self, shape: float) -> float:
         possible = self._possible and self._lows(shape)
-        return self.data.misfit(-math.log(shape)) if possible else math.inf
+        return self.data.kl_bits(-math.log(shape)) if possible else math.inf
 
     def peak(self) -> float:
         return float(self.above + 1)
@@ -100,16 +101,16 @@ class UniformProfile(Profile):
         lows = self._lows(high)
         return math.log2((lows.start + 1) * (lows.stop + 1) / len(lows))
 
-    def members(self, shape: int, budget: Budget) -> Survey:
-        misfit, free = self._misfit(float(shape)), self._low is None and self._high is None
+    def members(self, shape: int, budget: Budget) -> SearchResult:
+        kl_bits, free = self._kl_bits(float(shape)), self._low is None and self._high is None
         costs = [
-            (low, misfit + free * bits(natural_prior(low)))
+            (low, kl_bits + free * bits(natural_prior(low)))
             for low in self._lows(shape)[: budget.keep + 1]
         ]
         candidates = [_candidate(Uniform(low, low + shape - 1), cost) for low, cost in costs]
         floor = costs[-1][1] if len(costs) > budget.keep else math.inf
-        total = misfit + self.slack(shape, shape)
-        return Survey(candidates[: budget.keep], floor, total, math.inf, misfit)
+        total = kl_bits + self.slack(shape, shape)
+        return SearchResult(candidates[: budget.keep], floor, total, math.inf, kl_bits)
 
 
 class CoinProfile(Profile):
@@ -130,10 +131,10 @@ class CoinProfile(Profile):
     @abstractmethod
     def model(self, shape: Any, p: Fraction) -> CountLaw: ...
 
-    def misfit(self, shape: float) -> float:
+    def kl_bits(self, shape: float) -> float:
         hits, misses = self.flips(shape) if self._p is None else (self._p, 1 - self._p)
         both = hits + misses
-        return self.data.misfit(self.ln(shape, float(hits / both), float(misses / both)))
+        return self.data.kl_bits(self.ln(shape, float(hits / both), float(misses / both)))
 
     def slack(self, low: float, high: float) -> float:
         if self._p is not None:
@@ -144,23 +145,23 @@ class CoinProfile(Profile):
         prior = _core.coin_prior_between(min(edges), max(edges)) + math.exp(-nats)
         return -math.log2(min(prior, 1))
 
-    def members(self, shape: Any, budget: Budget) -> Survey:
-        misfit = self._misfit(float(shape))
+    def members(self, shape: Any, budget: Budget) -> SearchResult:
+        kl_bits = self._kl_bits(float(shape))
         if self._p is not None:
-            return _only(self.model(shape, self._p), misfit)
+            return _only(self.model(shape, self._p), kl_bits)
         hits, misses = self.flips(float(shape))
         counts = [count for count in (hits, misses) if count]
         prior = [-math.inf] * (2 - len(counts)) + [0.0]
         supports = _core.Supports(prior, prior, -math.inf, 1)
         best = rows.best_rows(counts, supports, budget)
         candidates = [
-            _candidate(self.model(shape, Fraction(weights[not hits], sum(weights))), misfit + cost)
+            _candidate(self.model(shape, Fraction(weights[not hits], sum(weights))), kl_bits + cost)
             for weights, cost in best.rows
         ]
         total = 0.0
         if budget.weigh:
             total = rows.evidence(counts, supports, best.rows[0][1], budget.effort / 4).least
-        return Survey(candidates, misfit + best.floor, misfit + total, math.inf, misfit)
+        return SearchResult(candidates, kl_bits + best.floor, kl_bits + total, math.inf, kl_bits)
 
 
 class BinomialProfile(CoinProfile):
@@ -213,8 +214,8 @@ class GeometricProfile(CoinProfile):
         result: Floats = _core.ln_negative_binomial(self.data.values - shape, 1, p, q)
         return result
 
-    def misfit(self, shape: float) -> float:
-        return super().misfit(shape) if shape <= self.data.least else math.inf
+    def kl_bits(self, shape: float) -> float:
+        return super().kl_bits(shape) if shape <= self.data.least else math.inf
 
     def model(self, shape: int, p: Fraction) -> CountLaw:
         return Geometric(p, start=shape)

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base import limits
-from pyident.base.codes import bits, pool, rounding_bits
-from pyident.base.model import Floats
-from pyident.base.survey import Budget, Survey, bounded, combine
+from pyident.base.search import Budget, SearchResult, bounded, combine
+from pyident.coding.codes import bits
 from pyident.families.laws.domains import Choice, Domain, Line
+from pyident.support import limits
+from pyident.support.arrays import Floats
+from pyident.support.information import logsumexp, rounding_bits
 
 _NODES = 200
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -34,7 +35,7 @@ class CountTable:
         self._times = np.array(list(counts.values()), float)
         self._ln_frequencies = np.log(self._times / self.n)
 
-    def misfit(self, ln_probabilities: Floats | float) -> float:
+    def kl_bits(self, ln_probabilities: Floats | float) -> float:
         return float(self._times @ (self._ln_frequencies - ln_probabilities)) / math.log(2)
 
 
@@ -46,10 +47,10 @@ class Profile(ABC):
     def __init__(self, data: CountTable, shapes: Domain, above: Any) -> None:
         """Only shapes greater than ``above`` can give the data."""
         self.data, self.shapes, self.above = data, shapes, above
-        self._misfit = cache(self.misfit)
+        self._kl_bits = cache(self.kl_bits)
 
     @abstractmethod
-    def misfit(self, shape: float) -> float:
+    def kl_bits(self, shape: float) -> float:
         """The least misfit of a member with this shape."""
 
     @abstractmethod
@@ -57,7 +58,7 @@ class Profile(ABC):
         """The shape with the least misfit."""
 
     @abstractmethod
-    def members(self, shape: Any, budget: Budget) -> Survey:
+    def members(self, shape: Any, budget: Budget) -> SearchResult:
         """Those with this shape, leaving out its bits."""
 
     def slack(self, low: float, high: float) -> float:
@@ -69,7 +70,7 @@ class Profile(ABC):
         noise = rounding_bits(self.data.n) / 16
         left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
         while high - low > 1e-4 / math.sqrt(self.data.n + self.data.total) + 1e-13:
-            if self._misfit(shape_at(left)) <= self._misfit(shape_at(right)) + noise:
+            if self._kl_bits(shape_at(left)) <= self._kl_bits(shape_at(right)) + noise:
                 high, right = right, left
                 left = high - _GOLDEN * (high - low)
             else:
@@ -87,19 +88,19 @@ class ShapeSearch:
         shapes = profile.shapes
         if isinstance(shapes, Choice):
             possible = [shape for shape in shapes.values if shape > profile.above]
-            self.best_fit = min((profile._misfit(float(s)) for s in possible), default=math.inf)
+            self.best_fit = min((profile._kl_bits(float(s)) for s in possible), default=math.inf)
             for shape in possible:
                 self._add_shape(shape)
         else:
             self._peak = profile.peak()
-            self.best_fit = profile._misfit(self._peak)
+            self.best_fit = profile._kl_bits(self._peak)
             self._add_interval(profile.above, None)
 
-    def run(self, budget: Budget, bar: float) -> Survey:
+    def run(self, budget: Budget, bar: float) -> SearchResult:
         """Stops when what is left trails the best member, or the cost ``bar``, by enough."""
         profile, heap = self._profile, self._heap
         enough = 14 if budget.weigh else 7
-        parts: list[Survey] = []
+        parts: list[SearchResult] = []
         nodes = _NODES * budget.effort
         while heap and nodes > 0 and heap[0][0] < bar + enough:
             _, _, low, high = heapq.heappop(heap)
@@ -118,13 +119,15 @@ class ShapeSearch:
             heap.remove(shape)
             parts.append(self._members(shape[2], budget))
         costs = [item[0] for item in heap]
-        left = Survey([], min(costs, default=math.inf), pool(costs), math.inf, self.best_fit)
+        left = SearchResult(
+            [], min(costs, default=math.inf), logsumexp(costs), math.inf, self.best_fit
+        )
         return combine([*parts, left], budget.keep)
 
-    def _members(self, shape: Any, budget: Budget) -> Survey:
+    def _members(self, shape: Any, budget: Budget) -> SearchResult:
         profile = self._profile
         if shape > limits.PARAMETER or (shape and shape * limits.PARAMETER < 1):
-            found = bounded(profile._misfit(float(shape)), self.best_fit)
+            found = bounded(profile._kl_bits(float(shape)), self.best_fit)
         else:
             found = profile.members(shape, budget)
         return found.plus(bits(profile.shapes.prior(shape)))
@@ -138,7 +141,7 @@ class ShapeSearch:
 
     def _add_shape(self, shape: Any) -> None:
         profile, at = self._profile, float(shape)
-        cost = bits(profile.shapes.prior(shape)) + profile._misfit(at) + profile.slack(at, at)
+        cost = bits(profile.shapes.prior(shape)) + profile._kl_bits(at) + profile.slack(at, at)
         self._push(cost, shape, shape)
 
     def _add_interval(self, low: Any, high: Any) -> None:
@@ -146,8 +149,8 @@ class ShapeSearch:
         assert isinstance(profile.shapes, Line)
         if prior := profile.shapes.prior_between(low, high):
             first, last = profile.shapes.reach(low, high)
-            misfit = profile._misfit(min(max(self._peak, first), last))
-            self._push(misfit - math.log2(prior) + profile.slack(first, last), low, high)
+            kl_bits = profile._kl_bits(min(max(self._peak, first), last))
+            self._push(kl_bits - math.log2(prior) + profile.slack(first, last), low, high)
 
     def _push(self, cost: float, low: Any, high: Any) -> None:
         if cost < math.inf:

@@ -9,18 +9,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pyident.base.codes import entropy_bits, pool
-from pyident.base.data import Run
-from pyident.base.encoding import Symbols, used
-from pyident.base.errors import InputError
 from pyident.base.family import Family, Searched, declared, family_repr
-from pyident.base.labels import alphabet_bits
 from pyident.base.measure import as_run
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet
-from pyident.base.steps import attempt
-from pyident.base.survey import Budget, Candidate, Survey, combine
-from pyident.base.transitions import Sample, seen
+from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.coding.labels import alphabet_bits
+from pyident.data.encoding import Symbols, used
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.transitions import Sample, seen
 from pyident.families.simple import search
 from pyident.families.simple.models import Simple, SimpleMeasure, SimplePmf
 from pyident.kolmogorov.coded import WIDEST
@@ -28,6 +25,9 @@ from pyident.kolmogorov.search import work_for
 from pyident.programs.language import Op
 from pyident.programs.program import Program, all_programs
 from pyident.programs.weights import as_bound
+from pyident.support.errors import InputError
+from pyident.support.information import entropy_bits, logsumexp
+from pyident.support.steps import attempt
 
 _WALKED, _STEPS, _GLANCE, _NEAR = 200, 2000, 4096, 40
 _COMPARED = 20_000
@@ -72,10 +72,10 @@ class _Simples(Searched):
             return math.inf
         return model.program.bits + (0 if self._alphabet else alphabet_bits(model._alphabet))
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         alphabet = self._alphabet or tuple(seen(sample))
         if not set(alphabet).issuperset(seen(sample)):
-            return Survey()
+            return SearchResult()
         work = work_for(sample.n, budget.effort * (1 if budget.steps == math.inf else _STREAMING))
         programs = dict.fromkeys(
             [*self._walked(sample, budget), *self._proposals(sample, alphabet, work)]
@@ -92,10 +92,10 @@ class _Simples(Searched):
                 kept = {c.model for c in near[: 2 * _NEAR]}
                 models = [model for model in models if model in kept]
         found = self._scored(models, sample, steps)
-        found = _pooled(found, sample.n, budget.keep) if budget.weigh else found
+        found = _marginal(found, sample.n, budget.keep) if budget.weigh else found
         bound = -entropy_bits(sample.counts.values()) if self._ordered() else 0.0
-        survey = Survey(found, bound, pool(c.cost for c in found), bound, bound)
-        return combine([survey], budget.keep)
+        result = SearchResult(found, bound, logsumexp(c.cost for c in found), bound, bound)
+        return combine([result], budget.keep)
 
     def _walked(self, sample: Sample, budget: Budget) -> Iterable[Program]:
         count = min(budget.effort * (_WALKED + sample.n**0.25), 4 * budget.steps**0.5)
@@ -104,7 +104,7 @@ class _Simples(Searched):
 
     def _scored(self, models: list[Simple], sample: Sample, steps: int) -> list[Candidate]:
         prompt = (m for m in models if not m._stepwise or attempt(m._halts_on(sample), steps)[1])
-        costs = ((model, self.bits(model) + model._misfit(sample)) for model in prompt)
+        costs = ((model, self.bits(model) + model._kl_bits(sample)) for model in prompt)
         return [Candidate(model, cost, cost, self._name) for model, cost in costs]
 
     def __repr__(self) -> str:
@@ -126,7 +126,7 @@ def _member(
     return family._model(program, alphabet, steps=bound) if family._admits(program, bound) else None
 
 
-def _pooled(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
+def _marginal(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
     """Whether two programs are one measure is undecidable. Of the best, those count as one that fit
     the data alike and draw the same run, twice as long, from the same random numbers."""
     found = sorted(found, key=lambda candidate: candidate.cost)
@@ -137,7 +137,7 @@ def _pooled(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
             drawn = model._weights.sample(min(2 * n, _COMPARED) + 256, np.random.default_rng(0))
             key = round(candidate.cost - model.program.bits, 5), *drawn
         if (first := firsts.setdefault(key, candidate)) is not candidate:
-            firsts[key] = first._replace(pooled=pool([first.pooled, candidate.pooled]))
+            firsts[key] = first._replace(marginal=logsumexp([first.marginal, candidate.marginal]))
     return [*firsts.values(), *found[4 * keep :]]
 
 

@@ -6,30 +6,28 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from pyident.base.categorical import Categorical
-from pyident.base.data import Run
-from pyident.base.encoding import Codes, Symbols
-from pyident.base.errors import InputError
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_alphabet, show
+from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
-from pyident.base.rationals import as_tolerance, log2, product
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json
-from pyident.base.steps import Steps, attempt
-from pyident.base.transitions import Context, Sample
-from pyident.base.words import shorten
+from pyident.data.encoding import Symbols
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, as_alphabet, show
+from pyident.data.transitions import Context, Sample
 from pyident.programs.evaluation import Inputs, Past
 from pyident.programs.language import Op
 from pyident.programs.program import Program, as_program
 from pyident.programs.weights import Weights, as_bound
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support.arrays import Codes, Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import as_tolerance, log2, product
+from pyident.support.steps import Steps, attempt
+from pyident.support.words import shorten
 
 _PROMPT = 200  # steps for each outcome, within which a pmf counts as a plain table
 
@@ -151,10 +149,10 @@ class SimplePmf(Simple, FloatPmf):
     def _log2(self, outcomes: Sequence[Outcome]) -> Floats:
         return self._row._log2(outcomes)
 
-    def _misfit(self, sample: Sample) -> float:
-        return self._row._misfit(sample)
+    def _kl_bits(self, sample: Sample) -> float:
+        return self._row._kl_bits(sample)
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return self._row._sample(n, random)
 
     def __str__(self) -> str:
@@ -250,7 +248,7 @@ class SimpleMeasure(Simple, Measure):
                 yield from itertools.repeat(None, steps // 4)
                 steps *= 2
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         return list(map(self._alphabet.__getitem__, self._weights.sample(n, random)))
 
     def __str__(self) -> str:

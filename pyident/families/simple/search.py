@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pyident import _core
-from pyident.base.encoding import Codes
-from pyident.base.model import Floats
-from pyident.base.progress import report
-from pyident.base.rows import best_weights
+from pyident.coding.rows import best_weights
 from pyident.kolmogorov import search
 from pyident.kolmogorov.alphabets import Text
 from pyident.kolmogorov.outputs import Mode
@@ -16,6 +13,8 @@ from pyident.programs.language import Node, Op, from_tokens, number
 from pyident.programs.program import Program
 from pyident.programs.ranks import shorter_than
 from pyident.programs.tables import LANES, NOTHING, table
+from pyident.support.arrays import Codes, Floats
+from pyident.support.progress import report
 
 _N, _X = Node(Op.N), Node(Op.X)
 _CHUNK, _KEPT, _STEPS = 2**14, 24, 32

@@ -8,16 +8,18 @@ from functools import cached_property
 from typing import Any
 
 from pyident import _core
-from pyident.base import limits
-from pyident.base.codes import bits, pool
-from pyident.base.data import Run
-from pyident.base.errors import InputError
-from pyident.base.outcomes import Outcome, quote, sort_key
-from pyident.base.rationals import as_whole
-from pyident.base.transitions import Context
+from pyident.coding.codes import bits
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, sort_key
+from pyident.data.transitions import Context
 from pyident.families.trees.model import ContextTree, as_context, inner_contexts
 from pyident.families.trees.ranking import SPLIT, Nodes, Option, Path, cheapest
 from pyident.families.trees.search import codes_in
+from pyident.support import limits
+from pyident.support.errors import InputError
+from pyident.support.information import logsumexp
+from pyident.support.rationals import as_whole
+from pyident.support.words import quote
 
 
 class TreePosterior:
@@ -41,7 +43,7 @@ class TreePosterior:
             _core.TreeRecursion(codes, run._ends, size, depth, self._leaf, self._split)
         )
         leaf, _, _, split, _ = self._nodes.recursion.costs(0)
-        self._total = pool([leaf, split])
+        self._total = logsumexp([leaf, split])
 
     @property
     def ln_evidence(self) -> float:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection
 
-from pyident.base import rows
-from pyident.base.labels import alphabet_bits
-from pyident.base.outcomes import Outcome
+from pyident.coding import rows
+from pyident.coding.labels import alphabet_bits
+from pyident.data.outcomes import Outcome
 
 ROOT = 1.0  # bits, for whether the root splits
 _A_SYMBOL = 4  # bits

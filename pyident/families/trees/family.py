@@ -9,23 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base import codes, limits, rows
-from pyident.base.data import Draws
-from pyident.base.errors import InputError, LimitError
 from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
-from pyident.base.outcomes import Outcome, as_alphabet, quote
-from pyident.base.rationals import as_fraction, as_whole
-from pyident.base.survey import Budget, Survey
-from pyident.base.transitions import Sample, Transitions, needs_order, transitions
+from pyident.base.search import Budget, SearchResult
+from pyident.coding import codes, rows
+from pyident.data.kinds import Draws
+from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.transitions import Sample, Transitions, needs_order, transitions
 from pyident.families.chains import MarkovChains
 from pyident.families.rational_pmfs import RationalPmfs
 from pyident.families.trees.bayes import TreePosterior
 from pyident.families.trees.code import ROOT, Code, named_bits
 from pyident.families.trees.listing import trees
 from pyident.families.trees.model import ContextTree
-from pyident.families.trees.search import survey
+from pyident.families.trees.search import search_trees
+from pyident.support import limits
+from pyident.support.errors import InputError, LimitError
+from pyident.support.information import entropy_bits
+from pyident.support.rationals import as_fraction, as_whole
+from pyident.support.words import quote
 
 _POSTERIOR_DEPTH = 10
 
@@ -108,18 +111,20 @@ class ContextTrees(Searched):
     def _pinned_order(self) -> int | None:
         return self._depth
 
-    def _survey(self, sample: Sample, budget: Budget) -> Survey:
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         if isinstance(sample, Draws):
             raise needs_order()
         if self._alphabet is not None and not set(self._alphabet).issuperset(sample.counts):
-            return Survey()
-        best_fit = -codes.entropy_bits(sample.counts.values())
+            return SearchResult()
+        best_fit = -entropy_bits(sample.counts.values())
         kept = sample.order if isinstance(sample, Transitions) else limits.ORDER
         if self._depth is not None and self._depth <= kept:
             with suppress(LimitError):
                 counts = transitions(sample, self._depth).rows
-                best_fit += sum(codes.entropy_bits(row.values()) for row in counts.values())
-        return replace(survey(sample, self._alphabet, self._deepest, budget), best_fit=best_fit)
+                best_fit += sum(entropy_bits(row.values()) for row in counts.values())
+        return replace(
+            search_trees(sample, self._alphabet, self._deepest, budget), best_fit=best_fit
+        )
 
     def __repr__(self) -> str:
         return family_repr("ContextTrees", self._alphabet, depth=self._depth)

@@ -7,16 +7,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from pyident.base import rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import bits, pool
-from pyident.base.outcomes import Outcome
-from pyident.base.rationals import log2
-from pyident.base.transitions import Context, Sample, transitions
+from pyident.coding import rows
+from pyident.coding.codes import bits
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, Sample, transitions
 from pyident.families.trees import moves
 from pyident.families.trees.code import Code
 from pyident.families.trees.model import ContextTree
 from pyident.families.trees.ranking import Nodes, Path
+from pyident.support.information import logsumexp
+from pyident.support.rationals import log2
 
 _NEGLIGIBLE = 10  # bits
 
@@ -69,4 +70,4 @@ class Lifts:
         if (lag := lag + cost + (len(reached) - 1) * own) > _NEGLIGIBLE:
             return cost + len(reached) * own
         lag = max(lag, 0)
-        return cost + math.fsum(pool([own, self._split(c, row, own, lag)]) for c in reached)
+        return cost + math.fsum(logsumexp([own, self._split(c, row, own, lag)]) for c in reached)

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from pyident.base.categorical import Categorical
-from pyident.base.codes import GRID
-from pyident.base.outcomes import Outcome
-from pyident.base.rows import RowList
-from pyident.base.transitions import Context
+from pyident.coding.codes import GRID
+from pyident.coding.rows import RowList
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context
 from pyident.families.trees.code import ROOT, Code
 
 Leaves = dict[Context, Categorical]

@@ -3,28 +3,27 @@
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from pyident.base import limits
 from pyident.base.categorical import Categorical, as_row
 from pyident.base.chain import Markovian
-from pyident.base.data import Run
-from pyident.base.errors import InputError
-from pyident.base.markup import dot_graph, dot_text
 from pyident.base.measure import as_run
-from pyident.base.model import Canonical, Floats
-from pyident.base.outcomes import Outcome, as_outcome, in_order, quote, show, sort_key
+from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.base.tokens import are_characters
-from pyident.base.transitions import Context, suffix
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
+from pyident.data.tokens import are_characters
+from pyident.data.transitions import Context, suffix
 from pyident.families.chains import graph
 from pyident.families.chains.showing import latex_rows, show_row, show_table
 from pyident.families.trees import moves
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.markup import dot_graph, dot_text
+from pyident.support.words import quote
 
 _COMPARED_STATES = 4096
 
@@ -189,7 +188,7 @@ class ContextTree(Markovian, Canonical):
                 bits[places] = 0 - row._log2(run._symbols)[codes[places]]
         return bits
 
-    def _sample(self, n: int, random: "Generator") -> list[Any]:
+    def _sample(self, n: int, random: Rng) -> list[Any]:
         # A node is a stream of symbols and, unless it is a leaf, a node for each symbol before it.
         rows = {**self._beginnings, **self._leaves}
         nodes: dict[Context, Any] = {

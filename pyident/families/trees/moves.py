@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from pyident.base.categorical import Categorical
-from pyident.base.rows import row_prior, shape_prior
-from pyident.base.transitions import Context, suffix
+from pyident.coding.rows import row_prior, shape_prior
+from pyident.data.transitions import Context, suffix
 from pyident.families.chains import graph
 
 if TYPE_CHECKING:

@@ -9,20 +9,23 @@ from functools import cache, partial
 import numpy as np
 
 from pyident import _core
-from pyident.base import limits, rows
 from pyident.base.categorical import Categorical
-from pyident.base.codes import bits, entropy_bits, pool, unpool
-from pyident.base.data import Run
-from pyident.base.encoding import Codes, Symbols
-from pyident.base.outcomes import Outcome
-from pyident.base.progress import report
-from pyident.base.survey import TIE, Budget, Candidate, Structure, Survey
-from pyident.base.transitions import Context, Transitions
+from pyident.base.search import TIE, Budget, Candidate, SearchResult, Structure
+from pyident.coding import rows
+from pyident.coding.codes import bits
+from pyident.data.encoding import Symbols
+from pyident.data.kinds import Run
+from pyident.data.outcomes import Outcome
+from pyident.data.transitions import Context, Transitions
 from pyident.families.rational_pmfs import RationalPmfs
 from pyident.families.trees.code import LARGER, ROOT, Code, named_bits
 from pyident.families.trees.lifts import Lifts
 from pyident.families.trees.model import ContextTree
 from pyident.families.trees.ranking import SPLIT, Nodes, Option, Path, cheapest
+from pyident.support import limits
+from pyident.support.arrays import Codes, Ints
+from pyident.support.information import entropy_bits, logdiffexp, logsumexp
+from pyident.support.progress import report
 
 _NAME = "ContextTrees"
 _MARGIN, _FAR = 8, 64  # bits behind the best tree: up to which others are fitted, and listed
@@ -36,10 +39,10 @@ def codes_in(run: Run, alphabet: Sequence[Outcome]) -> Codes:
     return Symbols(alphabet).translate(list(run._symbols))[run._codes]
 
 
-def survey(
+def search_trees(
     sample: Run | Transitions, declared: Sequence[Outcome] | None, depth: int, budget: Budget
-) -> Survey:
-    found = RationalPmfs(declared)._survey(sample, budget).plus(ROOT)
+) -> SearchResult:
+    found = RationalPmfs(declared)._search(sample, budget).plus(ROOT)
     candidates = [
         candidate._replace(model=ContextTree._of({(): candidate.model}), family=_NAME)
         for candidate in found.candidates
@@ -56,7 +59,9 @@ def survey(
         return replace(flat, floor=min(flat.floor, header), rest=header)
     if len(alphabet) == 1:  # only a larger alphabet can split, and then the first symbol is a guess
         larger = header + LARGER + 1
-        return replace(flat, floor=min(flat.floor, larger), examined=pool([flat.examined, larger]))
+        return replace(
+            flat, floor=min(flat.floor, larger), examined=logsumexp([flat.examined, larger])
+        )
     is_open = declared is None
     found = _Search(sample, alphabet, is_open, depth, depth, budget, header).run(flat)
     order = max(_tree_of(candidate).order for candidate in found.candidates)
@@ -109,7 +114,7 @@ class _Search:
         self._rows = cache(self._named_rows)
         self._named: dict[object, list[Categorical]] = {}  # by the counts
 
-    def _encoded(self) -> tuple[Codes, rows.Ints, list[int]]:
+    def _encoded(self) -> tuple[Codes, Ints, list[int]]:
         sample = self._sample
         if isinstance(sample, Run):
             return codes_in(sample, self._alphabet), sample._ends, []
@@ -118,7 +123,7 @@ class _Search:
         codes = np.array([index[symbol] for cell in cells for symbol in cell], np.int32)
         return codes, np.cumsum([len(cell) for cell in cells]), list(cells.values())
 
-    def run(self, flat: Survey) -> Survey:
+    def run(self, flat: SearchResult) -> SearchResult:
         budget = self._budget
         self._kernel.refine(
             flat.cost - self._offset,
@@ -144,22 +149,22 @@ class _Search:
             else:
                 known.add(candidate.model._identity())
                 candidates.append(candidate)
-        rest = pool([unpool(self._offset + every, total), larger])
-        whole = Survey(candidates, floor, pool([flat.examined, total]), rest)
+        rest = logsumexp([logdiffexp(self._offset + every, total), larger])
+        whole = SearchResult(candidates, floor, logsumexp([flat.examined, total]), rest)
         if not budget.weigh:
             return whole
         first = candidates[0]
         if trees and first is trees[0][0]:
-            pooled, own, counted = self._pooled(first, trees[0][1])
-            others = [flat.examined, unpool(total, counted)]
+            marginal, own, counted = self._marginal(first, trees[0][1])
+            others = [flat.examined, logdiffexp(total, counted)]
         else:
             lifted = self._lifted(first)
-            own = pooled = pool([first.pooled, lifted])
-            others = [unpool(total, lifted)]
+            own = marginal = logsumexp([first.marginal, lifted])
+            others = [logdiffexp(total, lifted)]
         return replace(
             whole,
-            candidates=[first._replace(pooled=pooled), *candidates[1:]],
-            structure=Structure(_description(_tree_of(first)), own, pool(others)),
+            candidates=[first._replace(marginal=marginal), *candidates[1:]],
+            structure=Structure(_description(_tree_of(first)), own, logsumexp(others)),
         )
 
     def _is_needless(self, cost: float, best: float, floor: float) -> bool:
@@ -252,7 +257,7 @@ class _Search:
         own = code.leaf + bits(rows.row_prior(row, code.size))
         return self._offset + data + own + self._lifts(first).behind((), row)
 
-    def _pooled(self, first: Candidate, tree: _Tree) -> tuple[float, float, float]:
+    def _marginal(self, first: Candidate, tree: _Tree) -> tuple[float, float, float]:
         """The cost of the tree's descriptions; at most that of all with its shape; and the part
         of the bound on the evidence that stands for those."""
         sums = np.full(3, first.cost)
@@ -265,9 +270,9 @@ class _Search:
                 continue
             least, most, *_ = self._nodes.recursion.costs(node)
             lifted = cost + lifts.behind(path, self._rows(path)[row])
-            sums += [pool([part, lifted]) - cost for part in (cost, most, least)]
-        pooled, own, counted = sums.tolist()
-        return pooled, own, counted
+            sums += [logsumexp([part, lifted]) - cost for part in (cost, most, least)]
+        marginal, own, counted = sums.tolist()
+        return marginal, own, counted
 
 
 def _tree_of(candidate: Candidate) -> ContextTree:

@@ -1,0 +1,1 @@
+"""Observations: outcomes, the kinds of data, and their counts."""

@@ -1,0 +1,276 @@
+"""The three kinds of data: independent draws, a corpus of strings, and runs."""
+
+import math
+import numbers
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from functools import cached_property
+from itertools import pairwise
+from types import MappingProxyType
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+
+from pyident.data.encoding import Symbols, encode, refuse_measurements
+from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural
+from pyident.support import limits
+from pyident.support.arrays import Codes
+from pyident.support.errors import InputError
+from pyident.support.words import plural, quote
+
+_FEW = 100  # rows; a longer column that is sorted and called "count" is likely observations
+
+
+class Draws:
+    """Independent observations from one distribution.
+
+    Takes a mapping from outcomes to counts, or the observations themselves in any iterable or
+    array. The rows of a two-dimensional array or a data frame are joint outcomes.
+
+    >>> Draws({"round": 5474, "wrinkled": 1850})
+    <7,324 draws of 2 outcomes>
+    >>> dict(Draws([3, 1, 3]).counts)
+    {1: 1, 3: 2}
+    """
+
+    _most = limits.OUTCOMES
+
+    def __init__(self, observations: Mapping[Any, Any] | Iterable[Any]) -> None:
+        observations = counts_in_series(observations)
+        # The outcomes and each draw's index among them, where the order of the draws is known.
+        self._sequence: tuple[list[Outcome], Codes] | None = None
+        self._counted: Any = None  # the strings as the kernels read them, once that is needed
+        counts: dict[Outcome, int] = {}
+        if isinstance(observations, Mapping):
+            limits.require(len(observations), self._most, "distinct outcomes")
+            for key, count in observations.items():
+                outcome = as_outcome(key)
+                counts[outcome] = counts.get(outcome, 0) + _as_count(outcome, count)
+        else:
+            outcomes, codes = self._sequence = encode(observations, self._most)
+            counts = dict(zip(outcomes, np.bincount(codes).tolist(), strict=True))
+            if type(self) is Draws:
+                _refuse_table_of_counts(observations, counts)
+        self._n = sum(counts.values())
+        if not self._n:
+            raise InputError("the data is empty: there are no observations")
+        limits.require(self._n, limits.OBSERVATIONS, "observations")
+        refuse_measurements(counts)
+        self._counts = {outcome: counts[outcome] for outcome in in_order(counts)}
+
+    @property
+    def n(self) -> int:
+        """The number of observations."""
+        return self._n
+
+    @property
+    def counts(self) -> Mapping[Outcome, int]:
+        """How often each outcome came up, in sorted order. Counts given as zero are kept."""
+        return MappingProxyType(self._counts)
+
+    @cached_property
+    def _seen(self) -> dict[Outcome, int]:
+        return {outcome: count for outcome, count in self._counts.items() if count}
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._seen == other._seen
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._seen.items()))
+
+    def __str__(self) -> str:
+        return f"{plural(self.n, 'draw')} of {plural(len(self._seen), 'outcome')}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+class Corpus(Draws):
+    """Independent strings of tokens: texts, token sequences, or a mapping of them to counts.
+
+    A text's tokens are its characters. If any string is a token sequence, all become tuples.
+
+    >>> Corpus(["ab", "aabb", "ab"])
+    <3 strings (2 distinct)>
+    """
+
+    _most = limits.STRINGS
+
+    def __init__(self, strings: Mapping[Any, Any] | Iterable[Any]) -> None:
+        if isinstance(strings, str):
+            raise InputError("a corpus is a collection of strings, not one string")
+        super().__init__(strings)
+        for string in self._counts:
+            if not isinstance(string, str | tuple):
+                raise InputError(f"{quote(string)} is neither text nor a sequence of tokens")
+        if len({type(string) for string in self._counts}) > 1:
+            super().__init__(self._as_tuples())
+
+    def _as_tuples(self) -> Iterable[Any]:
+        if self._sequence is not None:
+            strings: list[Any] = self._sequence[0]
+            return [tuple(strings[code]) for code in self._sequence[1]]
+        counts: dict[Any, int] = {}
+        given: dict[Any, int] = self._counts
+        for string, count in given.items():
+            counts[tuple(string)] = counts.get(tuple(string), 0) + count
+        return counts
+
+    def __str__(self) -> str:
+        return f"{plural(self.n, 'string')} ({len(self._seen):,} distinct)"
+
+
+class Run:
+    """One or several sequences, in which a symbol may depend on those before it.
+
+    Several runs are several arguments, a list of lists, or the rows of an array.
+
+    >>> Run("0110")
+    <a run of 4 symbols (2 distinct)>
+    >>> Run(["sun", "rain"], ["rain"]).sequences
+    (('sun', 'rain'), ('rain',))
+    """
+
+    def __init__(self, *sequences: Iterable[Any]) -> None:
+        if len(sequences) == 1 and _holds_runs(sequences[0]):
+            sequences = tuple(sequences[0])
+        self._join(map(encode, sequences))
+
+    @classmethod
+    def _of(cls, encoded: Iterable[tuple[list[Outcome], Codes]]) -> Self:
+        """From runs that ``encode`` has read."""
+        run = cls.__new__(cls)
+        run._join(encoded)
+        return run
+
+    def _join(self, encoded: Iterable[tuple[list[Outcome], Codes]]) -> None:
+        symbols = Symbols()
+        parts = [symbols.translate(outcomes)[codes] for outcomes, codes in encoded if len(codes)]
+        if not parts:
+            raise InputError("the data is empty: there are no observations")
+        self._symbols = in_order(symbols.outcomes)
+        self._codes: Codes = Symbols(self._symbols).translate(symbols.outcomes)[
+            np.concatenate(parts)
+        ]
+        self._ends = np.cumsum([len(part) for part in parts], dtype=np.int64)
+        self._counts = dict(zip(self._symbols, np.bincount(self._codes).tolist(), strict=True))
+        refuse_measurements(self._counts)
+        self._transitions: dict[int, Any] = {}  # by order, as they are needed
+
+    @property
+    def n(self) -> int:
+        """The number of symbols in all runs together."""
+        return len(self._codes)
+
+    @property
+    def counts(self) -> Mapping[Outcome, int]:
+        """How often each symbol came up, in sorted order."""
+        return MappingProxyType(self._counts)
+
+    @property
+    def sequences(self) -> tuple[tuple[Outcome, ...], ...]:
+        """Each run, as a tuple of symbols."""
+        return tuple(self._decode(part) for part in self._parts())
+
+    def _parts(self) -> Iterator[Codes]:
+        return (self._codes[a:b] for a, b in pairwise([0, *self._ends.tolist()]))
+
+    def _decode(self, codes: Codes) -> tuple[Outcome, ...]:
+        return tuple(map(self._symbols.__getitem__, codes.tolist()))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Run)
+            and self._symbols == other._symbols
+            and np.array_equal(self._ends, other._ends)
+            and np.array_equal(self._codes, other._codes)
+        )
+
+    def __hash__(self) -> int:
+        return hash((tuple(self._counts.items()), len(self._ends)))
+
+    def __str__(self) -> str:
+        symbols = f"{plural(self.n, 'symbol')} ({len(self._symbols):,} distinct)"
+        runs = len(self._ends)
+        return f"a run of {symbols}" if runs == 1 else f"{runs:,} runs, {symbols} in all"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+Data: TypeAlias = Draws | Run
+# What a family's data is. "sequences" is a corpus or a run, whichever the data looks like.
+Shape: TypeAlias = Literal["draws", "run", "corpus", "images", "sequences"]
+
+
+def as_data(data: Any, *, ordered: bool) -> Data:
+    """``data`` itself if it is data already; else a run if order matters, or draws."""
+    if isinstance(data, Draws | Run):
+        return data
+    return Run(data) if ordered else Draws(data)
+
+
+def _holds_runs(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 2 and value.shape[1] > 1
+    return (
+        isinstance(value, list | tuple)
+        and bool(value)
+        and all(isinstance(part, list | np.ndarray) or _is_series(part) for part in value)
+    )
+
+
+def _is_series(values: Any) -> bool:
+    return hasattr(values, "value_counts") and hasattr(values, "index") and values.ndim == 1
+
+
+def _is_single(index: Any) -> bool:
+    return hasattr(index, "levels") and index.nlevels == 1
+
+
+def _refuse_table_of_counts(rows: Any, counts: Mapping[Outcome, int]) -> None:
+    """Rows such as ("round", 5474) would pass for joint outcomes that came up once each."""
+    tuples = [row for row in counts if isinstance(row, tuple) and row and is_natural(row[-1])]
+    if len({row[:-1] for row in tuples}) == sum(counts.values()) > 1:
+        name = str(rows.columns[-1]).lower() if hasattr(rows, "columns") else ""
+        if name in ("count", "counts", "freq", "frequency") or isinstance(tuples[0][0], str):
+            raise InputError(
+                "these rows look like outcomes and their counts: pass a mapping, as in dict(rows)"
+            )
+
+
+def counts_in_series(values: Any) -> Any:
+    """A pandas Series from ``value_counts`` holds counts; one indexed by names could be either."""
+    if not _is_series(values) or values.dtype.kind not in "iuf":
+        return values
+    index = values.index
+    # Unnamed whole numbers in the index may be the row numbers of a column called "count".
+    if values.name == "count" and (any(index.names) or index.dtype.kind not in "iu"):
+        return {key[0] if _is_single(index) else key: n for key, n in values.to_dict().items()}
+    ranked = values.is_monotonic_decreasing and len(values) <= _FEW and values.min() > 0
+    if values.name == "count" and type(index).__name__ != "RangeIndex" and ranked:
+        return values.to_dict()
+    grouped = values.name is None and values.index.name is not None  # as by groupby(...).size()
+    if values.name == "count" or values.index.dtype.kind == "O" or grouped:
+        raise InputError(
+            "this Series could hold counts or observations:"
+            " pass series.to_dict() for counts, or series.to_numpy() for observations"
+        )
+    return values
+
+
+def _as_count(outcome: Outcome, count: Any) -> int:
+    is_number: bool = isinstance(count, numbers.Real | Decimal) and not isinstance(count, bool)
+    if not is_number:
+        problem = "is not a number"
+    elif not count.is_finite() if isinstance(count, Decimal) else not abs(count) < math.inf:
+        problem = "is not a finite number"
+    elif count < 0:
+        problem = "is negative"
+    elif count > limits.OBSERVATIONS:
+        raise limits.past(limits.OBSERVATIONS, "too many observations")
+    elif count != math.floor(count):
+        problem = "is fractional"
+    else:
+        return int(count)
+    raise InputError(f"the count of {quote(outcome)} {problem}: {quote(count)}")

@@ -1,0 +1,86 @@
+"""Strings of tokens, as the kernels read them."""
+
+import itertools
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from pyident.data.kinds import Corpus, Draws
+from pyident.data.outcomes import Outcome, in_order
+from pyident.data.transitions import Sample, seen
+from pyident.support.arrays import Codes, Ints
+from pyident.support.errors import InputError
+from pyident.support.words import quote
+
+# Text, whose tokens are its characters, or a tuple of any tokens.
+String: TypeAlias = str | tuple[Outcome, ...]
+
+
+class Coded(NamedTuple):
+    """Strings laid end to end. A token is its place in an alphabet, or -1 if it has none."""
+
+    codes: Codes
+    ends: Ints
+
+
+class Counted(NamedTuple):
+    """The distinct strings of a sample with their counts, over the sorted tokens that they hold."""
+
+    tokens: tuple[Outcome, ...]
+    coded: Coded
+    counts: Ints
+
+
+def are_characters(tokens: Collection[Outcome]) -> bool:
+    return all(isinstance(token, str) and len(token) == 1 for token in tokens)
+
+
+def coded(strings: Sequence[String], tokens: Sequence[Outcome]) -> Coded:
+    index = {token: code for code, token in enumerate(tokens)}
+    ends = np.cumsum(list(map(len, strings)), dtype=np.int64)
+    places = map(index.get, itertools.chain.from_iterable(strings), itertools.repeat(-1))
+    return Coded(np.fromiter(places, np.int32, ends[-1] if len(ends) else 0), ends)
+
+
+def recoded(strings: Coded, old: Sequence[Outcome], new: Sequence[Outcome]) -> Coded:
+    """The same strings over another alphabet."""
+    if old == new:
+        return strings
+    return Coded(coded([tuple(old)], new).codes[strings.codes], strings.ends)
+
+
+def with_ends(strings: Coded, end: int) -> Coded:
+    """With this code after each string."""
+    ends = strings.ends + np.arange(1, len(strings.ends) + 1)
+    return Coded(np.insert(strings.codes, strings.ends, end), ends)
+
+
+def in_words(sample: Sample, alphabet: Collection[Outcome]) -> Sample:
+    """A model whose tokens are words splits a text at white space, so its family must."""
+    if are_characters(alphabet) or str not in set(map(type, seen(sample))):
+        return sample
+    counts: Counter[Outcome] = Counter()
+    for string, count in seen(sample).items():
+        counts[tuple(string.split()) if isinstance(string, str) else string] += count
+    return Corpus(counts)
+
+
+def counted(sample: Sample) -> Counted:
+    if not isinstance(sample, Draws):
+        return _counted(seen(sample))
+    sample._counted = found = sample._counted or _counted(sample._seen)
+    return found
+
+
+def _counted(counts: Mapping[Outcome, int]) -> Counted:
+    strings: list[Any] = list(counts)
+    for string in strings:
+        if not isinstance(string, str | tuple):
+            raise InputError(
+                f"a model of strings needs a corpus, and {quote(string)} is no string:"
+                " use Corpus(...), or --as corpus"
+            )
+    tokens = in_order(set(itertools.chain.from_iterable(strings)))
+    return Counted(tokens, coded(strings, tokens), np.array(list(counts.values()), np.int64))

@@ -1,0 +1,101 @@
+"""Tables of values and counts."""
+
+import re
+from collections.abc import Sequence
+
+from pyident.data.kinds import Corpus, Draws
+from pyident.data.outcomes import Outcome
+from pyident.io.read.cells import is_word
+from pyident.io.read.columns import Column, as_column, read_counts, read_joint
+from pyident.io.read.lines import SAMPLE, Lines
+from pyident.io.read.request import Found, Request, listing
+from pyident.io.read.strings import read_strings, settled
+from pyident.io.read.table import Table
+from pyident.io.read.totals import without_total
+from pyident.support.errors import InputError
+from pyident.support.words import quote
+
+# uniq -c pads its counts to 7 places (GNU) or 4 (BSD), and one space follows.
+_UNIQ = re.compile(r"( *[1-9][0-9]*)( \S| ?$)")
+_UNIQ_WIDTHS = ({7}, {4})
+
+
+def read_count_table(values: list[Column], counts: Column, request: Request) -> Found:
+    if request.kind == "run":
+        raise InputError(
+            f"{counts} holds counts, which have no order: drop --as run, or pick a --column"
+        )
+    if len(values) == 1:
+        # Counts have no order, so their values cannot be a run.
+        in_order = request.prefer == "sequences"
+        request = request.for_corpus() if in_order else settled(values[0].cells, request)
+    *values, counts = without_total(Table([*values, counts]), request).columns
+    amounts = read_counts(counts, request)
+    _note_rows_apart(values[0], request)
+    if request.wants_corpus:
+        strings, tokens = read_strings(only_column(values).cells, request)
+        layout = f"a table of strings of {tokens} ({values[0]}) and counts ({counts})"
+        return Found(Corpus(_add_up(strings, amounts, request)), layout)
+    totals = _add_up(read_joint(values, request), amounts, request)
+    described = listing([str(column) for column in values])
+    return Found(Draws(totals), f"a table of values ({described}) and counts ({counts})")
+
+
+def only_column(columns: list[Column]) -> Column:
+    if len(columns) > 1:
+        described = listing([str(column) for column in columns])
+        raise InputError(f"a corpus is one column, and there are {described}: pass one --column")
+    return columns[0]
+
+
+def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) -> dict[Outcome, int]:
+    totals: dict[Outcome, int] = {}
+    for outcome, count in zip(outcomes, counts, strict=True):
+        totals[outcome] = totals.get(outcome, 0) + count
+    if len(totals) < len(counts):
+        request.note("The counts of rows with the same value are added up.")
+    return totals
+
+
+def _note_rows_apart(values: Column, request: Request) -> None:
+    """A title such as "Peas, 1866" cannot be told from a value and its count."""
+    cells = values.cells
+    for index, gap in (0, 1), (-1, len(cells) - 1):
+        if len(cells) > 2 and cells.gap_before(gap):
+            request.note(
+                f"Line {cells.line(index)}, {quote(cells.items[index])}, stands apart but is read"
+                " as a value. If it is a title or a footnote, remove it."
+            )
+
+
+def is_uniq_output(lines: Lines) -> bool:
+    matches = [match for line in lines.items[:SAMPLE] if (match := _UNIQ.match(line))]
+    widths = {len(match[1]) for match in matches if match[1].startswith(" ")}
+    has_values = 2 * sum(bool(match[2].strip()) for match in matches) > len(matches)
+    return len(matches) == min(len(lines), SAMPLE) and widths in _UNIQ_WIDTHS and has_values
+
+
+def read_uniq_output(lines: Lines, request: Request) -> Found:
+    parts = lines.apply(lambda line: line.strip().partition(" "))
+    counts = Column(parts.apply(lambda part: part[0]))
+    values = Column(parts.apply(lambda part: part[2].strip()), 2)
+    if values.is_numeric:
+        request.note(
+            "The counts come first, as from uniq -c."
+            " If the values come first, pass --as counts --column 1."
+        )
+    return read_count_table([values], counts, request)
+
+
+def read_bare_counts(counts: Column, request: Request) -> Found:
+    request.note("The counts have no values beside them, so the outcomes are numbered from 1.")
+    return Found(Draws(dict(enumerate(read_counts(counts, request), 1))), "a list of counts")
+
+
+def read_counts_across(table: Table, request: Request) -> Found:
+    """A table on its side: a row of values above a row of counts, perhaps named at the left."""
+    rows = [table.header or table.row(0), table.row(-1)]
+    start = 1 if is_word(rows[1].items[0][0]) else 0
+    values, counts = (Column(as_column(row).cells[start:]) for row in rows)
+    found = read_count_table([values], counts, request)
+    return Found(found.data, "a row of values above a row of counts")

@@ -1,0 +1,52 @@
+"""FASTA: each record is one run."""
+
+import re
+
+from pyident.data.kinds import Corpus
+from pyident.io.read.characters import from_characters
+from pyident.io.read.lines import SAMPLE, Lines
+from pyident.io.read.request import Found, Request, at_line, no_data
+from pyident.support.words import plural, quote
+
+_NOT_SEQUENCE = re.compile(r"[^A-Za-z0-9*.-]")
+
+
+def is_fasta(lines: Lines) -> bool:
+    """A list of values can start with ">" too, as in ">50K" or ">5", but then it repeats."""
+    sample = [line.strip() for line in lines.items[:SAMPLE] if not line.startswith(";")]
+    if not sample or not sample[0].startswith(">") or re.match(r">=?[0-9.]+[,;\t]", sample[0]):
+        return False
+    body = [line for line in sample if not line.startswith(">")]
+    return not body or len(body[0]) >= 10 or (sample.count(sample[0]) == 1 and body[0][0].isalpha())
+
+
+def read_fasta(lines: Lines, request: Request) -> Found:
+    records: list[list[str]] = []
+    for index, line in enumerate(lines.items):
+        line = "".join(line.split())
+        if line.startswith(">"):
+            records.append([])
+        elif not line.startswith(";"):
+            if stray := _NOT_SEQUENCE.search(line):
+                raise at_line(lines.line(index), f"{quote(stray[0])} is not a FASTA symbol")
+            records[-1].append(line)
+    written = ["".join(record) for record in records if record]
+    if not written:
+        raise no_data("no FASTA record has a sequence")
+    if empty := len(records) - len(written):
+        request.note(f"Skipped {plural(empty, 'record')} without a sequence.")
+    # In FASTA, lower case marks repeats or low quality, never another symbol.
+    runs = [run.upper() for run in written]
+    if runs != written:
+        request.note("Lower-case letters are read as upper-case.")
+    _note_unknown_bases(runs, request)
+    if request.wants_corpus:
+        return Found(Corpus(runs), "FASTA")
+    return Found(from_characters(runs, request), "FASTA")
+
+
+def _note_unknown_bases(runs: list[str], request: Request) -> None:
+    text = "".join(runs)
+    others = text.translate(dict.fromkeys(map(ord, "ACGTU")))
+    if 0 < 4 * len(others) < len(text):
+        request.note(f"Codes for unknown bases and gaps, such as {quote(others[0])}, are symbols.")

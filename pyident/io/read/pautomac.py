@@ -1,0 +1,108 @@
+"""PAutomaC and Abbadingo files.
+
+The header gives the numbers of strings and of symbols. Each line below gives a string's length
+and its symbols, and in Abbadingo's format a label before those.
+"""
+
+import re
+from collections import Counter
+
+from pyident.data.kinds import Corpus, Run
+from pyident.io.read.lines import MARGIN, SAMPLE, Lines, note_skipped
+from pyident.io.read.request import Found, Request, at_line, no_data
+from pyident.io.read.strings import as_tokens, refuse_too_many
+from pyident.support.words import plural, quote
+
+# Some generators add the size of the target machine.
+_HEADER = re.compile(r"[0-9]{1,15}( [0-9]{1,15}){1,2}")
+_POSITIVE, _NEGATIVE, _UNKNOWN = "1", "0", "-1"
+
+
+def _cells(line: str) -> list[str]:
+    """A spreadsheet saves the file with its own separator."""
+    return line.replace(",", " ").replace(";", " ").split()
+
+
+def _fits(row: list[str], start: int) -> bool:
+    """Whether the cell before ``start`` is the number of cells from there on."""
+    return len(row) >= start and row[start - 1] == str(len(row) - start)
+
+
+def find_header(lines: Lines) -> tuple[int, int] | None:
+    """The header's index and how many cells precede the symbols, if the file is of this kind."""
+    head = [_cells(line[:SAMPLE]) for line in lines.items[:MARGIN]]
+    top = next((i for i, row in enumerate(head) if row and "".join(row).isdigit()), None)
+    if top is None or not _HEADER.fullmatch(" ".join(head[top])):
+        return None
+    rows = list(filter(None, map(_cells, lines.items[top + 1 : top + 1 + SAMPLE // 10])))
+    start = max(1, 2, key=lambda start: sum(_fits(row, start) for row in rows))
+    if start == 1 and len(head[top]) > 2:
+        return None
+    widths = [len(row) for row in rows if _fits(row, start)]
+    # A table of numbers can fit by chance, but its rows are as wide as its first.
+    counted = len(widths) == len(rows) > 1 and int(head[top][0]) == len(lines) - top - 1
+    unlike = 3 * len(widths) >= 2 * len(rows) and set(widths) - {len(head[top])}
+    return (top, start) if counted or unlike else None
+
+
+def note_lengths(sample: Lines, request: Request) -> None:
+    rows = [line.split() for line in sample.items]
+    if len(set(map(len, rows))) > 1 and any(all(_fits(r, i) for r in rows) for i in (1, 2)):
+        request.note(
+            "Each line seems to give its length, which is read as a token. A PAutomaC or Abbadingo"
+            " file starts with a header: the numbers of strings and of symbols."
+        )
+
+
+def read_pautomac(lines: Lines, top: int, start: int, request: Request) -> Found:
+    note_skipped(request, "a title", lines[:top])
+    declared, size = map(int, _cells(lines.items[top])[:2])
+    header, body = lines.line(top), lines[top + 1 :]
+    refuse_too_many(body)
+    rows = dict(zip(body.distinct, map(_cells, body.distinct), strict=True))
+    body = body.without({line for line, row in rows.items() if not row})
+    rows = {line: row for line, row in rows.items() if row}
+    symbols: set[str] = set()
+    for line, row in rows.items():
+        if not _fits(row, start):
+            given = quote(row[start - 1]) if len(row) >= start else "nothing"
+            following = plural(max(len(row) - start, 0), "symbol")
+            raise at_line(body.line_of(line), f"the length is given as {given} before {following}")
+        symbols.update(row[start:])
+        if len(symbols) > size:
+            raise at_line(
+                body.line_of(line),
+                f"this makes {plural(len(symbols), 'symbol')} in all, and the header on line"
+                f" {header} gives {size}",
+            )
+    if declared != len(body):
+        raise at_line(
+            header, f"the header gives {plural(declared, 'string')}, and there are {len(body):,}"
+        )
+    kept = body.items if start == 1 else _examples(body, rows, request)
+    tokens = as_tokens([row[start:] for row in rows.values()], request)
+    strings = list(map(dict(zip(rows, tokens, strict=True)).__getitem__, kept))
+    layout = "PAutomaC's format" if start == 1 else "Abbadingo's format"
+    if (request.kind or request.prefer) == "run":
+        return Found(Run(*strings), layout)
+    return Found(Corpus(strings), layout)
+
+
+def _examples(body: Lines, rows: dict[str, list[str]], request: Request) -> list[str]:
+    """The lines of the positive examples, or all of a test set."""
+    for line, row in rows.items():
+        if row[0] not in (_POSITIVE, _NEGATIVE, _UNKNOWN):
+            raise at_line(body.line_of(line), f"the label {quote(row[0])} is none of 1, 0 and -1")
+    labels = Counter(rows[line][0] for line in body.items)
+    if labels[_UNKNOWN] == len(body):
+        request.note("Every label is -1 (unknown), as in a test set, so all the strings are read.")
+        return body.items
+    if not labels[_POSITIVE]:
+        raise no_data("no string has the label 1, and pyident learns from positive examples")
+    for label, meaning in (_NEGATIVE, "rejected"), (_UNKNOWN, "unknown"):
+        if labels[label]:
+            request.note(
+                f"Left out {plural(labels[label], 'string')} with the label {label} ({meaning}):"
+                " pyident learns from positive examples, and a model may allow these too."
+            )
+    return [line for line in body.items if rows[line][0] == _POSITIVE]

@@ -1,0 +1,157 @@
+"""Reading a data file: which layout it has, and so which reader takes it."""
+
+import csv
+import itertools
+import math
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pyident.base.measure import Measure
+from pyident.base.model import Model
+from pyident.base.pmf import Pmf
+from pyident.base.string_pmf import StringPmf
+from pyident.data.kinds import Draws, Run, Shape
+from pyident.data.outcomes import Outcome
+from pyident.io.read.characters import are_character_runs, read_character_runs
+from pyident.io.read.corpus import read_string_lines
+from pyident.io.read.counts import is_uniq_output, read_uniq_output
+from pyident.io.read.fasta import is_fasta, read_fasta
+from pyident.io.read.images import is_image, offer_images, read_images
+from pyident.io.read.lines import SAMPLE, Lines, filled_lines, without_comments
+from pyident.io.read.pautomac import find_header, read_pautomac
+from pyident.io.read.prose import note_paragraphs
+from pyident.io.read.request import Found, Kind, Request, Tokens, no_data
+from pyident.io.read.runs import LIKELY
+from pyident.io.read.sheet import settle_spaces, to_sheet
+from pyident.io.read.table import to_table
+from pyident.io.read.tabular import read_table
+from pyident.io.read.words import are_word_runs, read_word_runs
+from pyident.support import limits
+from pyident.support.errors import InputError, naming
+from pyident.support.text import read_text
+from pyident.support.words import printable
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file's data, and how it was read.
+
+    ``source`` is the file's name as given, or "standard input". ``layout`` is a short phrase.
+    ``notes`` are sentences on what was skipped, and on other readings and the flags for them.
+    """
+
+    data: Draws | Run
+    source: str
+    layout: str
+    notes: tuple[str, ...]
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    *,
+    kind: Kind | None = None,
+    columns: Sequence[str] = (),
+    by: Sequence[str] = (),
+    tokens: Tokens | None = None,
+    header: bool | None = None,
+    prefer: Shape = "draws",
+    alphabet: Sequence[Outcome] = (),
+    model: Model | None = None,
+) -> Reading:
+    """Read a file of observations, or standard input if ``path`` is "-".
+
+    ``kind``, ``columns``, ``by``, ``tokens`` and ``header`` are the flags ``--as``, ``--column``,
+    ``--by``, ``--tokens`` and ``--header``. ``prefer`` is what a family takes, and holds where
+    ``kind`` is not given. A declared ``alphabet`` settles what one token or pixel is. ``model`` is
+    one that the data is for, and stands in for both.
+    Bad input raises an ``InputError`` that names the file, the line and the cause.
+    """
+    name = os.fspath(path)
+    source = "standard input" if name == "-" else name
+    wanted = (columns,) if isinstance(columns, str) else tuple(columns)
+    if model is not None:
+        prefer, symbols = expected(model)
+        alphabet = symbols if prefer in ("corpus", "images") else ()
+    kind = kind or ("run" if by else None)
+    request = Request(kind, wanted, tokens, header, prefer, tuple(alphabet), tuple(by))
+    with naming(printable(source)):
+        lines = filled_lines(read_text(name))
+        if model is not None and prefer in ("draws", "run") and not (tokens or wanted):
+            request = _suited(model, lines[:SAMPLE], request)
+        try:
+            data, layout = _read(lines, request)
+        except csv.Error as error:
+            raise InputError(f"this is not valid CSV: {error}") from None
+    return Reading(data, source, layout, tuple(request.notes))
+
+
+def expected(model: Model) -> tuple[Shape, Sequence[Outcome]]:
+    """What the model's data is, and the tokens, pixels or outcomes that it is spelled in."""
+    if isinstance(model, StringPmf):
+        return "corpus", model.tokens
+    if isinstance(model, Measure):
+        return "run", list(itertools.islice(model.outcomes(), limits.OUTCOMES))
+    if is_image(next(model.outcomes(), None)):
+        # Images are listed like numerals, so the first ones show every pixel.
+        images = filter(is_image, itertools.islice(model.outcomes(), SAMPLE))
+        return "images", list({pixel for image in images for row in image for pixel in row})
+    return "draws", list(model.outcomes()) if model._finite_rows() else ()
+
+
+def _suited(model: Model, lines: Lines, request: Request) -> Request:
+    """Other flags, if the model can give all that they read, and nothing that these do."""
+
+    def possible(**flags: Any) -> list[bool]:
+        with suppress(InputError, csv.Error):
+            outcomes = _read(lines, replace(request, notes=[], **flags)).data.counts
+            if isinstance(model, Pmf):
+                return [log2 > -math.inf for log2 in model._log2(list(outcomes)).tolist()]
+            return [outcome in listed for outcome in outcomes]
+        return []
+
+    listed = dict.fromkeys(itertools.islice(model.outcomes(), limits.WALK))
+    first = next(iter(listed), None)
+    others: list[dict[str, Any]] = [{"tokens": "words", "header": bool(request.header)}]
+    if isinstance(first, tuple):
+        others.append({"columns": tuple(str(i + 1) for i in range(len(first)))})
+    if not isinstance(model, Pmf):
+        others.append({"tokens": "chars"})
+    elif request.kind is None and isinstance(first, str | tuple):
+        unit = "chars" if isinstance(first, str) else "words"
+        others += [{"kind": "draws"}, {"kind": "corpus", "tokens": unit}]
+    short = isinstance(model, Pmf) and len(lines) == 1 and len(lines.items[0]) < LIKELY
+    if short or not any(possible()):
+        for flags in others:
+            if (found := possible(**flags)) and all(found):
+                return replace(request, **flags)
+    return request
+
+
+def _read(lines: Lines, request: Request) -> Found:
+    lines = without_comments(lines, request)
+    if not lines:
+        raise no_data()
+    if request.wants_images:
+        return read_images(lines, request)
+    if not request.needs_table and (found := find_header(lines)):
+        return read_pautomac(lines, *found, request)
+    if not request.needs_table and is_fasta(lines):
+        return read_fasta(lines, request)
+    offer_images(lines, request)
+    if corpus := read_string_lines(lines, request):
+        return corpus
+    if not request.wants_corpus and are_character_runs(lines, request):
+        return read_character_runs(lines, request)
+    splits_lines = request.tokens and not request.wants_corpus
+    if not (request.columns or splits_lines) and is_uniq_output(lines):
+        return read_uniq_output(lines, request)
+    sheet = to_sheet(lines, request)
+    if not request.wants_corpus and are_word_runs(sheet, request):
+        note_paragraphs(lines, request)
+        return read_word_runs(sheet.rows, request)
+    if sheet.separator == " ":
+        sheet = settle_spaces(sheet, request)
+    return read_table(to_table(sheet, request), request)

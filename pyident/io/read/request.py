@@ -1,0 +1,104 @@
+"""What the user asked for, and what the readers have to tell the user."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from pyident.data.kinds import Data, Shape
+from pyident.data.outcomes import Outcome
+from pyident.io.read import names
+from pyident.support.errors import InputError
+from pyident.support.words import quote
+
+Kind: TypeAlias = Literal["draws", "counts", "run", "corpus", "images"]
+Tokens: TypeAlias = Literal["chars", "words"]
+
+
+class Found(NamedTuple):
+    data: Data
+    layout: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """The flags of one reading. It also collects that reading's notes."""
+
+    kind: Kind | None
+    columns: tuple[str, ...]
+    tokens: Tokens | None
+    header: bool | None
+    prefer: Shape
+    alphabet: tuple[Outcome, ...] = ()  # the tokens or pixels that are expected, if any are
+    by: tuple[str, ...] = ()  # the columns that say which run a row belongs to
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for flag, value, choices in ("--as", self.kind, Kind), ("--tokens", self.tokens, Tokens):
+            if value is not None and value not in get_args(choices):
+                raise InputError(f"{flag} takes {', '.join(get_args(choices))}, not {quote(value)}")
+        if self.by and self.kind != "run":
+            raise InputError(
+                f"--by parts the rows into runs, so it does not go with --as {self.kind}"
+            )
+        if self.by and not self.columns:
+            raise InputError("--by needs --column, to name the column of symbols")
+        if self.columns and self.wants_images:
+            raise InputError("images are read from whole lines, so they do not go with --column")
+        if self.tokens == "chars" and self.needs_table and self.kind in ("draws", "run"):
+            raise InputError("--tokens chars goes with --column only in a corpus")
+
+    @property
+    def needs_table(self) -> bool:
+        return bool(self.columns) or self.kind == "counts"
+
+    @property
+    def ordered(self) -> bool:
+        """Whether a list of values is a run."""
+        return (self.kind or self.prefer) in ("run", "sequences")
+
+    @property
+    def wants_images(self) -> bool:
+        return (self.kind or self.prefer) == "images"
+
+    @property
+    def wants_corpus(self) -> bool:
+        if self.kind in (None, "counts"):
+            return self.prefer == "corpus" or (self.tokens == "chars" and self.needs_table)
+        return self.kind == "corpus"
+
+    @property
+    def allows_corpus(self) -> bool:
+        """Whether it is left to the look of the values."""
+        return self.kind in (None, "counts") and self.prefer in ("draws", "sequences")
+
+    def for_corpus(self) -> "Request":
+        return replace(self, prefer="corpus")
+
+    def asks_for(self, cells: Iterable[str]) -> bool:
+        """Whether one of the cells is a name that ``--column`` gave."""
+        asked = {names.key(name) for name in self.columns if not name.strip().isdigit()}
+        return bool(asked) and any(names.key(cell) in asked for cell in cells)
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def offer(self, sentence: str) -> None:
+        """Note a reading that ``--as`` selects, unless the user has chosen one already."""
+        if self.kind is None:
+            self.note(sentence)
+
+
+def at_line(line: int, cause: str) -> InputError:
+    return InputError(f"line {line}: {cause}")
+
+
+def no_data(why: str = "there are no observations") -> InputError:
+    return InputError(f"the data is empty: {why}")
+
+
+def listing(items: Sequence[str], most: int = 12) -> str:
+    """The items as English lists them: "a, b and c"."""
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

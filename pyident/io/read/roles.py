@@ -1,0 +1,195 @@
+"""Which columns hold the outcomes, and which holds their counts."""
+
+from collections import Counter
+
+from pyident.io.read import names
+from pyident.io.read.cells import is_digits, is_missing_number
+from pyident.io.read.columns import Column
+from pyident.io.read.request import Request, at_line, listing
+from pyident.io.read.table import Table
+from pyident.support.errors import InputError
+from pyident.support.words import quote
+
+# From this many rows, 1, 2, 3, ... beside values that repeat may well be row numbers.
+_LONG = 20
+
+
+def without_row_numbers(table: Table, request: Request) -> list[Column]:
+    """The columns, less a first one that the header leaves unnamed or calls an index."""
+    first, *rest = table.columns
+    if not (table.header and rest and first.never_repeats and all(map(is_digits, first.sample))):
+        return table.columns
+    if first.name and not names.means_row_number(first.name):
+        return table.columns
+    if len(rest) == 1 and (request.kind == "counts" or names.means_count(rest[0].name)):
+        return table.columns  # the index of value_counts() holds the values
+    request.note(f"Skipped {first} as row numbers. --column {first.position} reads it.")
+    return rest
+
+
+def find_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
+    """The column of counts, or None if each row is one observation."""
+    if len(columns) < 2 or (chosen and request.kind in ("draws", "run")):
+        return None
+    named = _named_counts(columns)
+    if request.kind == "counts":
+        free = [column for column in columns if column not in chosen] or columns
+        numeric = [column for column in free if column.is_numeric] or free
+        return named if named in free else numeric[-1]
+    unnamed = _counts_of_strings if request.wants_corpus else _unnamed_counts
+    counts = named or unnamed(columns, chosen, request)
+    if counts and not chosen and request.kind in (None, "corpus"):
+        _refuse_other_numbers(counts, columns[0])
+    return None if counts in chosen else counts
+
+
+def _refuse_other_numbers(counts: Column, first: Column) -> None:
+    if names.means_derived(counts.name):
+        raise InputError(
+            f"{counts} holds shares, and the evidence depends on how many observations there were:"
+            " give the counts, or pass --as counts if these are"
+        )
+    rows = len(counts.cells)
+    if names.means_time(first.name) and rows >= 2 * _LONG and first.never_repeats:
+        raise InputError(
+            f"{counts} could count each value of {first}, or hold one observation a row:"
+            f" pass --as counts, or --column {counts.position}"
+        )
+
+
+def _named_counts(columns: list[Column]) -> Column | None:
+    named = [c for c in columns if names.means_count(c.name)] or [
+        c for c in columns if names.may_mean_count(c.name) and _may_count(c, columns)
+    ]
+    # Beside "count", a "frequency" with decimals is a proportion.
+    whole = [column for column in named if column.is_numeric and not column.has_fractions]
+    return (whole or named)[-1] if named else None
+
+
+def _may_count(column: Column, columns: list[Column]) -> bool:
+    others = [other for other in columns if other is not column]
+    # In "n,families", n is the value.
+    leads_numbers = column is columns[0] and all(other.is_numeric for other in others)
+    return column.is_numeric and not leads_numbers and _tell_rows_apart(others)
+
+
+def _tell_rows_apart(columns: list[Column]) -> bool:
+    if any(column.never_repeats for column in columns):
+        return True
+    rows = zip(*(column.cells.items for column in columns), strict=True)
+    return len(set(rows)) == len(columns[0].cells)
+
+
+def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
+    """Counts known by their place: numbers at one end, beside values that occur once each."""
+    *values, counts = columns
+    if not _could_be_counts(counts):
+        counts, *values = columns
+        if not counts.is_numeric or (counts.counts_up and len(counts.cells) > 2):
+            return None
+    if counts in chosen or any(c.counts_up and names.means_time(c.name) for c in values):
+        return None
+    if len(values) > 1:
+        if any(c.is_numeric or c.never_repeats for c in values) or not _tell_rows_apart(values):
+            return None
+    elif (request.kind and values[0].is_numeric) or names.means_time(values[0].name):
+        return None
+    elif doubt := _doubt(values[0], counts):
+        if chosen or request.kind:
+            return None
+        raise doubt
+    if counts.name or values[0].is_numeric or len(values) > 1:
+        request.offer(
+            f"The numbers in {counts} are read as counts."
+            f" --column {counts.position} reads them as observations."
+        )
+    return counts
+
+
+def _counts_of_strings(
+    columns: list[Column], chosen: list[Column], request: Request
+) -> Column | None:
+    """Strings may be digits, and sentences often stand beside a rating or a class."""
+    if chosen and any(column.name for column in columns):
+        return None
+    strings, counts, *more = columns
+    if not more and counts.name and (counts.counts_up or names.means_row_number(counts.name)):
+        return None
+    if more or not _could_be_counts(counts) or (counts.name and not strings.never_repeats):
+        return _unnamed_counts(columns, chosen, request)
+    if counts.name:
+        request.note(
+            f"The numbers in {counts} are read as counts. --column {strings.position} ignores them."
+        )
+    return counts
+
+
+def _could_be_counts(column: Column) -> bool:
+    return column.is_numeric or all(map(is_missing_number, column.sample))
+
+
+def _doubt(values: Column, counts: Column) -> InputError | None:
+    """Why two columns might not be values and their counts."""
+    flags = f"pass --as counts if {counts} holds counts, or --column to pick the observations"
+    if not values.never_repeats:
+        cell = next(cell for cell, n in Counter(values.cells.items).items() if n > 1)
+        again = values.cells.items.index(cell, values.cells.items.index(cell) + 1)
+        return at_line(values.cells.line(again), f"the value {quote(cell)} comes again: {flags}")
+    rows = len(values.cells)
+    if values.counts_up and rows >= _LONG and 2 * len(counts.cells.distinct) <= rows:
+        return InputError(f"{values} could hold values or row numbers: {flags}")
+    if counts.counts_up and rows > 2 and values.is_numeric and not values.counts_up:
+        return InputError(
+            "either column could hold the counts:"
+            " pass --as counts, and name the column of values with --column"
+        )
+    if values.is_numeric and not (values.is_sorted or counts.is_sorted):
+        return InputError(f"these could be pairs of numbers, or decimals with a comma: {flags}")
+    return None
+
+
+def values_beside(counts: Column, columns: list[Column], request: Request) -> list[Column]:
+    """The columns before the counts, else those after them, less any derived from the counts."""
+    others = [column for column in columns if column is not counts]
+    plain = [c for c in others if not names.means_derived(c.name)] or others[:1]
+    values = [column for column in plain if column.position < counts.position] or plain
+    if unused := [str(column) for column in others if column not in values]:
+        request.note(f"Left out {listing(unused)}. --column picks the columns of values.")
+    elif len(values) > 1:
+        request.note("The outcomes are joint. --column picks some columns and sums over the rest.")
+    elif values[0].is_numeric and counts.position < values[0].position:
+        request.offer(f"If {counts} holds the values, pass --as counts --column {counts.position}.")
+    elif names.means_time(values[0].name) and counts.name:
+        request.offer(f"--column {counts.position} reads each number in {counts} as a draw.")
+    return values
+
+
+def only_observed(columns: list[Column], request: Request) -> Column | None:
+    """The one column that is left once those that only say which row this is are set aside.
+
+    Such columns are balanced, each value as frequent as any other, and together tell the rows
+    apart: a serial number, a date, or the factors of a full design. So is what they determine.
+    """
+    design = [c for c in columns if _is_balanced(c) and not c.has_fractions]
+    if not design or not _tell_rows_apart(design):
+        return None
+    factors = [column for column in design if not column.never_repeats]
+    left = [c for c in columns if c not in design and not any(_fixes(f, c) for f in factors)]
+    if not left and len(design) == 2 and design[0].never_repeats and factors:
+        left = factors  # a serial number, and outcomes that came out even
+    if len(left) != 1:
+        return None
+    others = listing([str(column) for column in columns if column is not left[0]])
+    request.note(
+        f"Took {left[0]}, since the rest ({others}) only label the rows. --column picks another."
+    )
+    return left[0]
+
+
+def _is_balanced(column: Column) -> bool:
+    return column.never_repeats or len(set(Counter(column.cells.items).values())) == 1
+
+
+def _fixes(factor: Column, column: Column) -> bool:
+    pairs = set(zip(factor.cells.items, column.cells.items, strict=True))
+    return len(pairs) == len(factor.cells.distinct)

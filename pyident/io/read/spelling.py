@@ -1,0 +1,56 @@
+"""Labels that are one word, typed in several ways."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from pyident.io.read.lines import Lines
+from pyident.io.read.request import Request
+from pyident.support.words import quote
+
+_KEPT_APART = "Labels that differ only in case"
+
+
+def in_one_spelling(labels: Lines, request: Request) -> list[str]:
+    """Each label in its commonest spelling, unless case has a meaning, as in genotypes."""
+    alike = _spellings(labels.distinct)
+    if not alike or request.tokens == "words":
+        return labels.items
+    if any(_case_matters(label) for group in alike for label in group):
+        note_case(labels.distinct, request)
+        return labels.items
+    counts = Counter(labels.items)
+    usual = {label: max(group, key=counts.__getitem__) for group in alike for label in group}
+    rare = next(label for label in usual if usual[label] != label)
+    request.note(
+        f"Spellings of one word are merged: {quote(rare)} on line {labels.line_of(rare)} is read"
+        f" as {quote(usual[rare])}. --tokens words keeps them apart."
+    )
+    return labels.apply(lambda label: usual.get(label, label)).items
+
+
+def note_case(labels: Iterable[str], request: Request, what: str = "outcomes") -> None:
+    alike = _spellings(labels)
+    if alike and not any(note.startswith(_KEPT_APART) for note in request.notes):
+        first, second, *_ = map(quote, alike[0])
+        request.note(f"{_KEPT_APART}, such as {first} and {second}, are different {what}.")
+
+
+def fold(label: str) -> str:
+    """The label without its case, the width of its letters or a final full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
+def _spellings(labels: Iterable[str]) -> list[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        if label.lower() != label.upper():
+            groups.setdefault(fold(label), []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _case_matters(label: str) -> bool:
+    """As in "h", "Aa" or "aB", but not in "yes", "Yes" or "YES"."""
+    letters = set(filter(str.isalpha, label.casefold()))
+    usual = (label.lower(), label.upper(), label.capitalize(), label.title())
+    return len(letters) < 2 or label not in usual

@@ -1,0 +1,71 @@
+"""The row of a table that adds up the others."""
+
+from dataclasses import replace
+
+from pyident.io.read import names
+from pyident.io.read.cells import is_number, is_word
+from pyident.io.read.columns import read_counts
+from pyident.io.read.lines import note_skipped
+from pyident.io.read.request import Request, at_line
+from pyident.io.read.table import Table
+from pyident.support.words import quote
+
+
+def above_total(table: Table) -> Table:
+    """The table without its last row, if that alone is labelled as a total."""
+    for column, cell in zip(table.columns, table.row(-1).items[0], strict=True):
+        if len(table) > 1 and names.means_total(cell) and column.cells.items.count(cell) == 1:
+            return table.part(slice(-1))
+    return table
+
+
+def without_total(table: Table, request: Request) -> Table:
+    """A table whose last column is counts, less a first or last row that is their total."""
+    for index, rows in (-1, slice(-1)), (0, slice(1, None)):
+        if len(table) > 1 and _is_total(table, index, rest := table.part(rows), request):
+            note_skipped(request, "the total", table.row(index))
+            table = rest
+            break
+    for column in table.columns[:-1]:
+        if label := next(filter(names.means_total, column.cells.distinct), None):
+            request.note(
+                f"{quote(label)} on line {column.cells.line_of(label)} is read as an outcome:"
+                " its count is not the sum of the others."
+            )
+    return table
+
+
+def _is_total(table: Table, index: int, rest: Table, request: Request) -> bool:
+    row = table.row(index)
+    *labels, count = row.items[0]
+    label = next(filter(None, labels), "")
+    if not is_number(count):
+        return names.means_total(label)
+    total = sum(read_counts(rest.columns[-1], replace(request, notes=[])))
+    if table.columns[-1].number(count) != total:
+        if names.means_total(label) and index == -1:
+            raise at_line(
+                row.line(0),
+                f"the total is given as {quote(count)}, but the counts above add up to {total:,}",
+            )
+        return False
+    if request.wants_corpus and not label and index == -1:
+        raise at_line(
+            row.line(0),
+            "this could be the total or the count of the empty string:"
+            " label it Total, or move it up",
+        )
+    if names.means_total(label) or request.wants_corpus:
+        return names.means_total(label)
+    # A word under a column of numbers is a total in any language.
+    is_last_word = index == -1 and len(rest) > 1 and is_word(label)
+    if names.may_mean_total(label) or (
+        is_last_word and all(map(is_number, rest.columns[0].cells.distinct))
+    ):
+        return True
+    if is_last_word:
+        request.note(
+            f"{quote(label)} on line {row.line(0)} is read as an outcome, though its count is the"
+            " sum of the others. If it is their total, remove it or label it Total."
+        )
+    return False

@@ -1,0 +1,107 @@
+"""Runs of values parted by spaces or punctuation, one a line."""
+
+from itertools import accumulate, chain, pairwise
+
+from pyident.io.read import margins, names
+from pyident.io.read.cells import (
+    is_number,
+    is_word,
+    mostly_numbers,
+)
+from pyident.io.read.columns import as_column, read_outcomes
+from pyident.io.read.lines import MARGIN, SAMPLE, Row, Rows, note_skipped
+from pyident.io.read.request import Found, Request
+from pyident.io.read.runs import LIKELY, POSSIBLE, as_runs, offer_corpus, refuse_lone_header
+from pyident.io.read.sheet import Sheet
+
+
+def are_word_runs(sheet: Sheet, request: Request) -> bool:
+    """Whether each row is a sequence of symbols rather than the cells of a table."""
+    if request.needs_table or sheet.separator is None:
+        return False
+    rows, separator = sheet.sample, sheet.separator
+    sample = [row[:SAMPLE] for row in rows.items[_title_length(rows, request) :][:SAMPLE]]
+    sample = [row for row in (tuple(filter(None, row)) for row in sample) if row]
+    if not sample:
+        return False
+    if len(sample) == 1:
+        return _is_list(sample[0]) and not margins.names_over_numbers(rows, 0)
+    words = list(chain.from_iterable(sample))
+    length = len(words) / len(sample)
+    if request.tokens == "words" and separator == " " and not any(map(is_number, words)):
+        return length > 1
+    if _is_table(rows, sample):
+        return False
+    if request.tokens == "words" or request.ordered:
+        # "light rain" is one value, but no value says a word twice.
+        could_be_values = separator == " " and not request.tokens and length < POSSIBLE
+        return not could_be_values or any(len(set(row)) < len(row) for row in sample)
+    return length >= LIKELY and 2 * len(set(words)) <= len(words)
+
+
+def _is_list(row: Row) -> bool:
+    """One line of values, as opposed to one value with its count, or a header alone."""
+    if len(row) == 2 and any(map(is_number, row)) and not all(map(is_number, row)):
+        return False
+    return len(row) > 1 and (len(set(row)) < len(row) or not any(map(names.is_usual_name, row)))
+
+
+def _is_table(rows: Rows, sample: list[Row]) -> bool:
+    """Whether the rows have a header, or columns that differ in kind."""
+    width = margins.usual_width(sample)
+    usual = [row for row in sample if len(row) == width]
+    if width == 1 or 2 * len(usual) <= len(sample):
+        return False
+    columns = list(zip(*usual, strict=True))
+    numeric = {mostly_numbers(column) for column in columns}
+    if len(numeric) > 1 or (width == 2 and True in numeric):
+        return True
+    serial = len(usual) > 3 and len(set(columns[0])) == len(usual) > len(set(columns[1]))
+    head = range(min(MARGIN, len(rows)))
+    return serial or any(_is_foreign(rows, i) and len(rows.items[i]) == width for i in head)
+
+
+def _is_foreign(rows: Rows, index: int) -> bool:
+    """Whether the row is words that the rows below do not use."""
+    row = set(rows.items[index][:SAMPLE]) - {""}
+    below = {word for other in rows.items[index + 1 : index + SAMPLE] for word in other[:SAMPLE]}
+    once = len(row) == sum(map(bool, rows.items[index][:SAMPLE]))
+    return bool(below) and once and any(map(is_word, row)) and row.isdisjoint(below)
+
+
+def _title_length(rows: Rows, request: Request) -> int:
+    """How many first rows are foreign to the much longer rows below them."""
+    if request.header is False:
+        return 0
+    longest = max(map(len, rows.items[:SAMPLE]))
+    length = 0
+    while length < MARGIN and _is_foreign(rows, length) and 2 * len(rows.items[length]) < longest:
+        length += 1
+    return length if longest >= LIKELY else 0
+
+
+def read_word_runs(rows: Rows, request: Request) -> Found:
+    top = _title_length(rows, request) or int(bool(request.header))
+    note_skipped(request, "a title", rows[:top])
+    rows = rows[top:].apply(trimmed)
+    if len(rows) == 1 and all(map(is_word, rows.items[0][:SAMPLE])):
+        refuse_lone_header(len(set(rows.items[0])) == len(rows.items[0]), request)
+    column = as_column(rows)
+    symbols = read_outcomes(column, request)
+    if len(rows) == 1 and column.has_naturals and column.never_repeats:
+        request.offer("Each number is one observation. --as counts reads the numbers as counts.")
+    runs = [symbols[a:b] for a, b in pairwise([0, *accumulate(map(len, rows.items))])]
+    if len(runs) > 1 and request.tokens is None:
+        request.note("Each line is a run of values. --column reads the lines as rows of a table.")
+    if len(runs) > 1:
+        offer_corpus(request)
+    layout = "one line of values" if len(runs) == 1 else "one run of values a line"
+    return Found(as_runs(runs, request), layout)
+
+
+def trimmed(row: Row) -> Row:
+    """A spreadsheet pads shorter rows with empty cells."""
+    end = len(row)
+    while end > 1 and not row[end - 1]:
+        end -= 1
+    return row[:end]

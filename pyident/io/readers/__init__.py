@@ -1,5 +1,0 @@
-"""Data files in: each is read as draws, a corpus, images or runs, with an account of how."""
-
-from pyident.io.readers.reading import Reading, read_data
-
-__all__ = ["Reading", "read_data"]

@@ -1,0 +1,1 @@
+"""Results out: as text, JSON and figures."""
