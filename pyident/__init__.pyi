@@ -6,6 +6,7 @@ from .base.measure import Measure
 from .base.mixture import Mixture
 from .base.model import Model
 from .base.pmf import Pmf
+from .base.stateful import StatefulMeasure
 from .curves import lock_on
 from .data.kinds import Corpus, Draws, Run
 from .families.automata import Automaton, UnifilarMachine
@@ -67,6 +68,7 @@ __all__ = [
     "Run",
     "SimpleMeasure",
     "SimplePmf",
+    "StatefulMeasure",
     "TypicalityLearner",
     "UnifilarMachine",
     "Uniform",

@@ -85,7 +85,7 @@ def assert_shows(shown, printed):
     assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
-@pytest.mark.parametrize("page", ["index", "draws", "runs", "corpora", "images"])
+@pytest.mark.parametrize("page", ["index", "draws", "runs", "corpora", "images", "reading-files"])
 def test_the_examples_at_the_terminal_are_real(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"^```console\n(.*?)^```", text_of(f"docs/{page}.md"), re.M | re.S)

@@ -1,4 +1,4 @@
-// The prior on rational rows; pyident/base/codes.py defines it, and this follows it in floats.
+// The prior on rational rows; pyident/coding/codes.py defines it, and this follows it in floats.
 // A row names its support, a denominator, and a composition of that into positive parts with no
 // common factor.
 #pragma once

@@ -80,9 +80,6 @@ class Categorical(FloatPmf, Canonical):
     def prob(self, x: Any) -> Fraction:
         return Fraction(self._weights.get(as_outcome(x), 0), self._denominator)
 
-    def approx(self, x: Any, eps: Fraction) -> Fraction:
-        return self.prob(x)
-
     def outcomes(self) -> Iterator[Outcome]:
         return iter(self._weights)
 

@@ -4,23 +4,22 @@ import math
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from pyident.base.categorical import as_pmf
-from pyident.base.measure import Measure, as_prefix, as_run, impossible
+from pyident.base.measure import as_prefix, as_run, impossible
 from pyident.base.pmf import Pmf
+from pyident.base.sequential import Sequential
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context, Counts, Sample, suffix, trace_cells, transitions
 from pyident.support.arrays import Floats, Rng
 from pyident.support.information import entropy_bits
-from pyident.support.rationals import as_tolerance, product
-from pyident.support.steps import Steps, finish
 
 
-class Markovian(Measure):
+class Markovian(Sequential):
     """A measure whose next symbol depends only on the last ``order`` symbols."""
 
     @property
@@ -30,42 +29,29 @@ class Markovian(Measure):
 
     @abstractmethod
     def _row(self, context: Context) -> Pmf | None:
-        """What follows a state, or the shorter beginning of a run. None if there is no such one."""
+        """The row after a state, or after the shorter beginning of a run, if there is one."""
 
-    def prob(self, x: Any) -> Any:
-        moves = self._moves(as_prefix(x))
-        rows = {context: self._row(context) for context, _ in moves}
-        return product(
-            (row.prob(symbol) if (row := rows[context]) else 0, times)
-            for (context, symbol), times in moves.items()
-        )
+    @property
+    def _memory(self) -> int:
+        return self.order
 
-    def approx(self, x: Any, eps: Fraction) -> Fraction:
-        prefix, eps = as_prefix(x), as_tolerance(eps)
-        # Factors in [0, 1]: their errors at most add up. For each symbol there is one from its row,
-        # and at most one from the squarings and one from the products.
-        each = eps / (3 * len(prefix) + 1)
-        places = (each.denominator // each.numerator).bit_length()
+    def _start(self) -> Context:
+        return ()
 
-        def shortened(value: Fraction) -> Fraction:
-            if value.denominator.bit_length() <= 4096 + places:
-                return value
-            return Fraction((value.numerator << places) // value.denominator, 1 << places)
+    def _row_in(self, state: Context) -> Pmf | None:
+        return self._row(state)
 
-        value = Fraction(1)
-        for (context, symbol), times in self._moves(prefix).items():
-            row = self._row(context)
-            factor = finish(row._read(symbol, each)) if row else Fraction(0)
-            while times:
-                if times % 2:
-                    value = shortened(value * factor)
-                factor, times = shortened(factor * factor), times // 2
-        return value
+    def _move(self, state: Context, symbol: Outcome) -> Context:
+        return suffix((*state, symbol), self.order)
+
+    def _factors(self, prefix: Context) -> Iterator[tuple[Pmf | None, Outcome, int]]:
+        row = cache(self._row)
+        return ((row(context), x, times) for (context, x), times in self._moves_of(prefix).items())
 
     def next(self, prefix: Iterable[Any]) -> Pmf:
         prefix = as_prefix(prefix)
         table: dict[Context, Counts] = {}
-        for (context, symbol), times in self._moves(prefix).items():
+        for (context, symbol), times in self._moves_of(prefix).items():
             table.setdefault(context, {})[symbol] = times
         if self._log2_table(table) == -math.inf:
             raise impossible(prefix)
@@ -84,7 +70,7 @@ class Markovian(Measure):
         bits = [0 - row._log2([x])[0] if (row := rows[c]) else math.inf for c, x in cells]
         return np.asarray(np.array(bits)[trace])
 
-    def _moves(self, prefix: Context) -> Counter[tuple[Context, Outcome]]:
+    def _moves_of(self, prefix: Context) -> Counter[tuple[Context, Outcome]]:
         order = self.order
         return Counter((prefix[max(i - order, 0) : i], symbol) for i, symbol in enumerate(prefix))
 
@@ -99,9 +85,6 @@ class Markovian(Measure):
     def _kl_bits(self, sample: Sample) -> float:
         table = transitions(sample, self.order).table
         return -self._log2_table(table) - entropy_bits(sample.counts.values())
-
-    def _halts_on(self, sample: Sample) -> Steps[None]:
-        yield from ()
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         streams: dict[Context, Iterator[Outcome]] = {}

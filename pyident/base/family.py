@@ -3,15 +3,14 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from pyident.base.chain import Markovian
-from pyident.base.measure import Measure
 from pyident.base.model import Model, as_model
 from pyident.base.search import Budget, SearchResult, combine
-from pyident.base.walk import Entry, Walk
+from pyident.base.traits import Traits
+from pyident.base.walk import Entry, Walk, walked
 from pyident.data.kinds import Corpus, Data, Draws, Run, Shape, as_data
 from pyident.data.outcomes import Outcome, in_order
 from pyident.data.transitions import Sample, Transitions
@@ -20,7 +19,7 @@ from pyident.support.errors import InputError, LimitError
 from pyident.support.information import entropy_bits, rounding_bits
 from pyident.support.words import quote
 
-_PEEK = 64
+GLANCE = 64  # steps of a user's list that are read before there is any data
 _Declared = TypeVar("_Declared")
 
 
@@ -73,15 +72,17 @@ class Family(ABC):
     def _name(self) -> str:
         return type(self).__name__
 
-    @property
-    def _tokens(self) -> tuple[Outcome, ...]:
-        """Those that are declared for the members' strings."""
-        return ()
+    def _traits(self, steps: int = GLANCE) -> Traits:
+        """What the members are. Of a user's list, only so many steps are read to find out."""
+        return Traits.of(self, steps)
 
-    def _data(self, data: Any) -> Data:
+    def _data(self, data: Any, effort: float = 1) -> Data:
         """Plain values as the kind of data that the family takes."""
-        takes = self._takes()
-        if takes in ("corpus", "sequences") and not isinstance(data, Draws | Run):
+        if isinstance(data, Draws | Run):
+            return data
+        # A sequence is a run if the walk of the list can come to any measure.
+        takes = self._traits(GLANCE if isinstance(data, Mapping) else walked(effort, 10**8)).takes
+        if takes in ("corpus", "sequences"):
             return Run(data) if takes == "sequences" and isinstance(data, str) else Corpus(data)
         return as_data(data, ordered=takes == "run")
 
@@ -93,31 +94,6 @@ class Family(ABC):
         """The same list as tables, if the family can give them."""
         return None
 
-    def _first_models(self) -> list[Model]:
-        steps = itertools.islice(self._entries(), _PEEK * _PEEK)
-        return [entry.model for entry in itertools.islice(filter(None, steps), _PEEK)]
-
-    def _ordered(self) -> bool:
-        """Whether it holds measures, which need a run."""
-        return any(isinstance(model, Measure) for model in self._first_models())
-
-    def _takes(self) -> Shape:
-        return "run" if self._ordered() else "draws"
-
-    def _memory(self) -> int | None:
-        """The order of the counts that a learner must keep, or None for the run itself."""
-        measures = [model for model in self._first_models() if isinstance(model, Measure)]
-        orders = [model.order for model in measures if isinstance(model, Markovian)]
-        return max(orders, default=0) if len(orders) == len(measures) else None
-
-    def _at_order(self, order: int) -> "Family":
-        """The list for a learner that tests transitions of this order."""
-        return self
-
-    def _pinned_order(self) -> int | None:
-        """The order at which to test the members' transitions, if they say."""
-        return self._memory() or None
-
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         walk = Walk(sample, budget, self._name)
         if not isinstance(sample, Transitions):
@@ -128,7 +104,17 @@ class Family(ABC):
 
 
 class Searched(Family):
-    """A family of the library's own, which surveys itself without walking its list."""
+    """A family of the library's own, which finds its best members without walking its list."""
+
+    _alphabet: tuple[Outcome, ...] | None = None  # as declared: of outcomes, or of tokens
+    _declared = Traits()
+
+    @property
+    def alphabet(self) -> tuple[Outcome, ...] | None:
+        return self._alphabet if self._declared.takes in ("draws", "run") else None
+
+    def _traits(self, steps: int = GLANCE) -> Traits:
+        return self._declared
 
     @abstractmethod
     def _search(self, sample: Sample, budget: Budget) -> SearchResult: ...
@@ -168,10 +154,6 @@ class Union(Searched):
     def _name(self) -> str:
         return " | ".join(family._name for family in self._members)
 
-    @property
-    def _tokens(self) -> tuple[Outcome, ...]:
-        return in_order({token for family in self._members for token in family._tokens})
-
     def _entries(self) -> Iterator[Entry | None]:
         lists = [family._entries() for family in self._members]
 
@@ -193,24 +175,22 @@ class Union(Searched):
 
         return in_turns()
 
-    def _ordered(self) -> bool:
-        return any(family._ordered() for family in self._members)
+    def _traits(self, steps: int = GLANCE) -> Traits:
+        parts = [family._traits(steps) for family in self._members]
 
-    def _takes(self) -> Shape:
-        taken = {family._takes() for family in self._members}
+        def at_order(order: int) -> Family:
+            pairs = zip(self._members, parts, strict=True)
+            return Union(*(own.at_order(order) if own.at_order else f for f, own in pairs))
+
         particular: tuple[Shape, ...] = "run", "corpus", "images", "sequences", "draws"
-        return next(shape for shape in particular if shape in taken)
-
-    def _memory(self) -> int | None:
-        orders = [family._memory() for family in self._members]
-        return None if None in orders else max(order or 0 for order in orders)
-
-    def _at_order(self, order: int) -> Family:
-        return Union(*(family._at_order(order) for family in self._members))
-
-    def _pinned_order(self) -> int | None:
-        orders = [family._pinned_order() for family in self._members]
-        return max((order for order in orders if order is not None), default=None)
+        return Traits(
+            min((part.takes for part in parts), key=particular.index),
+            max(part.order for part in parts),
+            any(part.general for part in parts),
+            at_order if any(part.at_order for part in parts) else None,
+            in_order({token for part in parts for token in part.tokens}),
+            any(part.partial for part in parts),
+        )
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         """Leaves out a family that the data is too large for, unless all are."""
@@ -242,6 +222,12 @@ def as_family(value: Any) -> Family:
     return value
 
 
+def first_models(family: Family, count: int) -> list[Model]:
+    """The first members, as far as they are listed without a long wait."""
+    steps = itertools.islice(family._entries(), GLANCE * GLANCE)
+    return [entry.model for entry in itertools.islice(filter(None, steps), count)]
+
+
 def declared(alphabet: _Declared | None, name: str) -> _Declared:
     """What the named family makes its list from."""
     if alphabet is None:
@@ -254,3 +240,8 @@ def family_repr(name: str, alphabet: Iterable[Outcome] | None, **options: object
     arguments = [] if alphabet is None else [repr(list(alphabet))]
     arguments += [f"{key}={x!r}" for key, x in options.items() if x is not None and x is not False]
     return f"{name}({', '.join(arguments)})"
+
+
+def union(families: Iterable[Family]) -> Family:
+    first, *others = families
+    return Union(first, *others) if others else first

@@ -10,9 +10,10 @@ import numpy as np
 
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
+from pyident.base.views import Step
 from pyident.data.kinds import Run, as_data
 from pyident.data.outcomes import Outcome, as_outcome
-from pyident.data.transitions import Context, Sample, Transitions, needs_order
+from pyident.data.transitions import Context, Sample, needs_order
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import ImpossiblePrefixError, InputError
 from pyident.support.information import entropy_bits
@@ -25,6 +26,7 @@ class Measure(Model):
     """A distribution over endless sequences. Your own needs only ``approx`` of a prefix.
 
     The prefix comes as a tuple. Define ``outcomes`` too unless the symbols are natural numbers.
+    A ``StatefulMeasure`` is much faster on long runs.
 
     >>> class Urn(Measure):
     ...     def outcomes(self):
@@ -48,14 +50,28 @@ class Measure(Model):
 
     def surprisal(self, data: Any) -> Floats:
         """The bits that each symbol takes. From an impossible symbol on, they are infinite."""
-        result = []
+        bits: list[float] = []
         for sequence in as_run(data).sequences:
-            before = 0.0
-            for end in range(1, len(sequence) + 1):
-                after = self._log2_prefix(sequence[:end]) if before > -math.inf else before
-                result.append(before - after if after > -math.inf else math.inf)
-                before = after
-        return np.array(result)
+            own = [0 - log2 for _, log2, _ in self._follow(sequence)]
+            bits += own + [math.inf] * (len(sequence) - len(own))
+        return np.array(bits)
+
+    def _follow(self, symbols: Iterable[Outcome]) -> Iterator[Step]:
+        """The predictor's steps, up to the first that is impossible."""
+        state = self._start()
+        for symbol in symbols:
+            _, log2, state = step = self._advance(state, symbol)
+            yield step
+            if log2 == -math.inf:
+                return
+
+    def _start(self) -> Any:
+        """With only ``approx`` to go by, a state is the whole prefix and log2 of its mass."""
+        return (), 0.0
+
+    def _advance(self, state: Any, token: Outcome) -> Step:
+        after = self._log2_prefix(prefix := (*state[0], token))
+        return None, after - state[1], (prefix, after)
 
     def _mass(self, prefix: Context) -> Steps[Fraction]:
         return self._read_closely(prefix, 1000 + 64 * len(prefix))
@@ -129,11 +145,6 @@ def as_prefix(prefix: Iterable[Any]) -> Context:
 
 
 def as_run(data: Any) -> Run:
-    if isinstance(data, Transitions):
-        raise InputError(
-            "the learner keeps only counts, which a general measure cannot use:"
-            " put one such measure early in the list"
-        )
     run = as_data(data, ordered=True)
     if not isinstance(run, Run):
         raise needs_order()

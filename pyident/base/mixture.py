@@ -19,6 +19,7 @@ from pyident.base.model import Canonical, Model, as_model, from_document
 from pyident.base.pmf import Pmf
 from pyident.base.prediction import Prediction
 from pyident.base.saving import Document
+from pyident.base.views import Step
 from pyident.data.encoding import encode
 from pyident.data.kinds import Data, Run, as_data
 from pyident.data.outcomes import Outcome, sort_key
@@ -26,6 +27,7 @@ from pyident.data.transitions import Context, Sample, suffix
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import ImpossiblePrefixError, InputError
+from pyident.support.information import logsumexp
 from pyident.support.rationals import as_fraction, as_tolerance, as_whole, log2, require_digits
 from pyident.support.steps import Steps
 from pyident.support.words import plural, quote
@@ -122,7 +124,7 @@ class Mixture(Measure, Canonical):
                 yield symbol
 
     def next(self, prefix: Iterable[Any]) -> Pmf:
-        prefix, joint = self._follow(prefix)
+        prefix, joint = self._weighed(prefix)
         rows, possible = [], np.flatnonzero(joint > -math.inf)
         for measure in (self._measures[i] for i in possible):
             # A chain's own ``next`` would read the whole prefix again.
@@ -160,7 +162,7 @@ class Mixture(Measure, Canonical):
         """For each part, log2 of its weight times its probability of the data."""
         return np.asarray(self._log2_weights + [model.log2prob(data) for model in self._given])
 
-    def _follow(self, symbols: Iterable[Any]) -> tuple[Context, Floats]:
+    def _weighed(self, symbols: Iterable[Any]) -> tuple[Context, Floats]:
         """The symbols as a prefix, and ``_joint`` of it."""
         outcomes, codes = encoded = encode(symbols)
         prefix = tuple(map(outcomes.__getitem__, codes.tolist()))
@@ -172,7 +174,20 @@ class Mixture(Measure, Canonical):
         return prefix, self._joint(run)
 
     def _log2_prefix(self, prefix: Context) -> float:
-        return min(float(np.logaddexp2.reduce(self._follow(prefix)[1])), 0.0)
+        return min(float(np.logaddexp2.reduce(self._weighed(prefix)[1])), 0.0)
+
+    def _start(self) -> list[tuple[Measure, float, Any]]:
+        """The parts that are still possible, each with its log2 posterior and its own state."""
+        pairs = zip(self._measures, self._log2_weights.tolist(), strict=True)
+        return [(measure, weight, measure._start()) for measure, weight in pairs]
+
+    def _advance(self, state: Any, token: Outcome) -> Step:
+        steps = ((part, weight, *part._advance(own, token)[1:]) for part, weight, own in state)
+        joint = [
+            (part, weight + log2, own) for part, weight, log2, own in steps if log2 > -math.inf
+        ]
+        total = -logsumexp(-weight for _, weight, _ in joint)
+        return None, total, [(part, weight - total, own) for part, weight, own in joint]
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         part = random.choice(len(self._measures), p=np.exp2(self._log2_weights))

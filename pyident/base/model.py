@@ -3,17 +3,18 @@
 import itertools
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from pyident.base.saving import FORMAT, Document, require_shallow
-from pyident.data.kinds import Run
+from pyident.base.views import Row, Step, Trace, Visited
+from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome, is_natural
-from pyident.data.transitions import Context, Sample
+from pyident.data.transitions import Context, Sample, suffix, transitions
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InexactError, InputError
@@ -23,12 +24,11 @@ from pyident.support.rationals import as_whole
 from pyident.support.steps import Steps, finish
 from pyident.support.words import quote
 
-if TYPE_CHECKING:
-    from pyident.base.categorical import Categorical
-
 
 class Model(ABC):
     """An immutable, hashable distribution. Subclass ``Pmf`` or ``Measure``, not this."""
+
+    _by_state: ClassVar[bool] = False  # whether its rows belong to states, and not to contexts
 
     def __init_subclass__(cls) -> None:
         if "approx_steps" in vars(cls) and "approx" not in vars(cls):
@@ -98,22 +98,74 @@ class Model(ABC):
 
     @abstractmethod
     def _kl_bits(self, sample: Sample) -> float:
-        """The bits that the sample takes, less those it takes under its own frequencies."""
+        """The bits that the sample takes, less those it takes under its own frequencies.
+
+        For a pmf this is n times the Kullback-Leibler divergence of the frequencies from it.
+        """
 
     @abstractmethod
     def _halts_on(self, sample: Sample) -> Steps[None]:
         """Reads every probability that ``_kl_bits`` needs."""
 
     def _surprisal_within(self, run: Run, steps: int) -> Floats:
-        """Of one run, as far as so many steps reach."""
+        """The surprisals of one run, as far as so many steps reach."""
         return self.surprisal(run)
 
-    def _finite_rows(self) -> "Mapping[Context, Categorical] | None":
-        """The row after each state, if the model is just such a table."""
+    # The hooks through which a model is checked, monitored, reported and plotted. The defaults
+    # serve any model; docs/architecture.md says which to override.
+
+    @property
+    def _memory(self) -> int | None:
+        """How many of the last symbols fix the row: 0 for a pmf, and None if no number does."""
+        return None
+
+    def _row(self, context: Context) -> Row | None:
+        """The row after at most ``_memory`` symbols, or None if the model has no such row."""
+        return None
+
+    def _row_after(self, history: Context) -> Row | None:
+        return self._row(suffix(history, self._memory or 0))
+
+    def _finite_rows(self) -> Mapping[Context, Any] | None:
+        """The ``Categorical`` after each context, if the model is just such a table."""
+        return None
+
+    @property
+    def _row_count(self) -> int | None:
+        """A lower bound on the number of rows, or None if the data cannot be counted by row."""
+        return None if self._memory is None else len(self._finite_rows() or ())
+
+    def _start(self) -> Any:
+        """The predictor's state before the first token."""
+        return 0
+
+    def _advance(self, state: Any, token: Outcome) -> Step:
+        """The predictor's step. A state is used once, so it may be changed in place."""
+        raise NotImplementedError
+
+    def _visits(self, data: Data) -> list[Visited]:
+        """The data's counts in each row that it uses. A measure without rows has none."""
+        rows = {} if self._memory is None else transitions(data, self._memory).rows
+        return [Visited(context, self._row(context), counts) for context, counts in rows.items()]
+
+    def _trace(self, data: Data) -> Trace | None:
+        """The data token by token, for a model whose whole outcomes or contexts seldom repeat."""
+        return None
+
+    def _label(self, context: Context, outcome: Outcome) -> str:
+        """What a report adds to an outcome in this row."""
+        return ""
+
+    def _contrast(self, guess: "Model") -> str:
+        """How the model differs from the guess, if it can say so better than a table of rows."""
+        return ""
+
+    def _smoothed(self, data: Data, tokens: Sequence[Outcome]) -> "Model | None":
+        """A model of its own kind in which nothing over the tokens is impossible, if it has one."""
         return None
 
     def _identity(self) -> Hashable:
-        """Equal for models that a verdict counts as one."""
+        """A key that is equal for the models that a verdict counts as one."""
         return self
 
     @property
@@ -166,7 +218,7 @@ class Canonical(Model):
 
     @property
     def _saves(self) -> bool:
-        """False if it is built on a user's own code."""
+        """Whether a file can hold it, which it cannot if it is built on a user's own code."""
         return True
 
     @abstractmethod

@@ -11,7 +11,7 @@ import numpy as np
 from pyident.base.model import Model
 from pyident.data.kinds import Run, as_data
 from pyident.data.outcomes import Outcome, sort_key
-from pyident.data.transitions import Sample, seen
+from pyident.data.transitions import Context, Sample, seen
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
@@ -19,6 +19,7 @@ from pyident.support.rationals import log2
 from pyident.support.steps import Steps, attempt, finish
 
 _DEPTH = 1000
+_LIKELY = 1e-6
 
 
 class Pmf(Model):
@@ -45,6 +46,17 @@ class Pmf(Model):
             return 0 - self._log2(list(data.counts))
         outcomes, codes = data._sequence
         return np.asarray(0 - self._log2(outcomes)[codes])
+
+    @property
+    def _memory(self) -> int:
+        return 0
+
+    def _row(self, context: Context) -> "Pmf":
+        return self
+
+    def _likely(self, seen: Sequence[Outcome] = ()) -> list[Outcome]:
+        """The outcomes that carry nearly all the mass, if they can be listed."""
+        return self._above(_LIKELY) if self._lists(seen) and not self._stepwise else []
 
     @property
     def _table(self) -> Mapping[Outcome, int] | None:
@@ -126,6 +138,11 @@ class Pmf(Model):
 
 class FloatPmf(Pmf):
     """A pmf whose ``_log2`` is fast and good to the precision of a float."""
+
+    def approx(self, x: Any, eps: Fraction) -> Fraction:
+        """The exact probability. A pmf that has irrational ones overrides this."""
+        exact: Fraction = self.prob(x)
+        return exact
 
     def _estimate(self, outcomes: Sequence[Outcome], eps: Fraction) -> Floats:
         return np.exp2(self._log2(outcomes))

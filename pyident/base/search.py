@@ -24,7 +24,8 @@ class Budget:
     effort: float = 1
     keep: int = 6  # how many candidates
     weigh: bool = True  # whether the total evidence is wanted
-    steps: float = math.inf  # a list is run no further than this
+    steps: float = math.inf  # a list is run no further than this; finite only for a learner
+    reach: int = 0  # and otherwise at least this far, unless the rest of it is ruled out
 
 
 def as_effort(effort: Any) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyident.base.pmf import FloatPmf
+from pyident.base.views import Trace
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome
 from pyident.data.tokens import Coded, String, are_characters, coded, counted, recoded, with_ends
@@ -49,9 +50,6 @@ class StringPmf(FloatPmf):
         string = self._tokenised(as_outcome(x))
         codes = [-1] if string is None else coded([string], self.tokens).codes.tolist()
         return Fraction(0) if -1 in codes else self._exact(codes)
-
-    def approx(self, x: Any, eps: Fraction) -> Fraction:
-        return self.prob(x)
 
     def outcomes(self) -> Iterator[Outcome]:
         """The possible strings, by length and then alphabetically."""
@@ -93,6 +91,14 @@ class StringPmf(FloatPmf):
         ended = with_ends(strings, len(self.tokens))
         return ended, np.repeat(counts.astype(float), np.diff(ended.ends, prepend=0))
 
+    def _trace(self, data: Data) -> Trace:
+        strings, times = self._steps(data)
+        return Trace.of(strings, len(self.tokens) + 1, times)
+
+    @property
+    def _row_count(self) -> int | None:
+        return None
+
     def _sample(self, n: int, random: Rng) -> list[Any]:
         return list(map(self._string, self._sample_coded(n, random)))
 
@@ -104,7 +110,7 @@ class StringPmf(FloatPmf):
     def _pilot(self) -> list[String]:
         return list(dict.fromkeys(self._sample(PILOT, np.random.default_rng(0))))
 
-    def _frequent(self, seen: Sequence[Outcome]) -> list[Outcome]:
+    def _likely(self, seen: Sequence[Outcome] = ()) -> list[Outcome]:
         """Strings that a fixed sample holds, in the form of those seen. A few may be rare."""
         if seen and isinstance(seen[0], tuple):
             return list(map(tuple, self._pilot))

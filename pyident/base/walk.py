@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.chain import Markovian
-from pyident.base.measure import Measure
 from pyident.base.model import Model
 from pyident.base.search import Budget, Candidate, SearchResult, combine
 from pyident.data.kinds import Run
@@ -19,6 +17,11 @@ from pyident.support.words import quote
 
 _STEPS = 2000
 _ENOUGH = 8  # bits by which the rest of a list must trail before the walk stops
+
+
+def walked(effort: float, n: int) -> int:
+    """How many steps of a list a search takes on n observations."""
+    return math.ceil(effort * (_STEPS + math.pow(n, 0.25)))
 
 
 class Strikes:
@@ -64,8 +67,11 @@ class Entry(NamedTuple):
 class Walk:
     def __init__(self, sample: Sample, budget: Budget, name: str) -> None:
         self._sample, self._keep, self._name = sample, budget.keep, name
-        self._steps = math.ceil(min(budget.effort * (_STEPS + sample.n**0.25), budget.steps))
+        self._steps = int(min(max(walked(budget.effort, sample.n), budget.reach), budget.steps))
         self._weigh = budget.weigh
+        # A learner's counts can score no chain of a higher order. It comes back to those later.
+        counted = budget.steps < math.inf and not isinstance(sample, Run)
+        self._orders = range(getattr(sample, "order", 0) + 1) if counted else None
         self._found: list[Candidate] = []
         self._divergences: dict[Model, float] = {}
         self._proposed: set[Model] = set()
@@ -123,12 +129,12 @@ class Walk:
         model, prior = entry.model, 2.0**-entry.bits
         if self._prior + prior > 1 + 1e-9:
             raise InputError(f"{self._name} breaks Kraft's inequality: its prior sums past 1")
-        if entry.struck_at(self._steps) < math.inf:
+        unscorable = self._orders and model._memory not in self._orders
+        if unscorable or entry.struck_at(self._steps) < math.inf:
             self._prior += prior
             return
         if model not in self._divergences:
-            general = isinstance(model, Measure) and not isinstance(model, Markovian)
-            steps = self._steps * (1 if general else len(self._sample.counts))
+            steps = self._steps * (1 if model._memory is None else len(self._sample.counts))
             if model._stepwise and not attempt(model._halts_on(self._sample), steps)[1]:
                 self._unfinished = True
                 return

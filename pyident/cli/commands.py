@@ -10,8 +10,10 @@ import typer
 
 from pyident import kolmogorov, verdict
 from pyident.base.measure import as_run
+from pyident.base.spec import Request
 from pyident.cli import options as opt
 from pyident.cli.terminal import account, say, say_json
+from pyident.families import registry
 from pyident.io.read.learning import LEARNER_NAMES, learner_named
 from pyident.io.read.matching import wanted
 from pyident.io.read.notation import parse_families, parse_model
@@ -22,7 +24,6 @@ from pyident.io.show.writing import sample_text
 from pyident.learners.learner import Change
 from pyident.support.errors import InputError
 from pyident.support.progress import report
-from pyident.verdict.identifying import default_family
 from pyident.verdict.report import describe
 
 
@@ -47,7 +48,7 @@ def identify(
     family = parse_families(families, known) if families else None
     takes, spelling = wanted(family, known)
     reading = opt.read(file, kind, columns, by, tokens, header, prefer=takes, alphabet=spelling)
-    family = family or default_family(reading.data, known)
+    family = family or registry.default_family(Request(known, data=reading.data))
     result = verdict.identify(reading.data, family, alpha=alpha, effort=effort)
     if result.model is None and (save or plot):
         raise InputError(f"nothing to write: no model of {result.family} can produce this data")

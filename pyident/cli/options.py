@@ -10,9 +10,10 @@ import typer
 from pyident.base.model import Model
 from pyident.data.kinds import Shape
 from pyident.data.outcomes import Outcome
+from pyident.families import registry
 from pyident.io.read import Reading, read_data
 from pyident.io.read.matching import respelled
-from pyident.io.read.notation import FAMILY_NAMES, parse_outcomes
+from pyident.io.read.notation import parse_outcomes
 from pyident.io.read.reading import expected
 from pyident.io.read.request import Kind, Tokens
 from pyident.support.errors import InputError
@@ -47,7 +48,7 @@ Families = Annotated[
     typer.Option(
         "--family",
         metavar="NAME",
-        help=f"One of {FAMILY_NAMES}; repeat for a union. Pin parameters as in"
+        help=f"One of {registry.names()}; repeat for a union. Pin parameters as in"
         " binomial:trials=12 or markov:order=2,ergodic=true.",
     ),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from matplotlib.artist import Artist
 
-from pyident.curves.results import Curve
+from pyident.curves.curve import Curve
 from pyident.io.show.plots import drawing, log_axis, title
 from pyident.support.files import PathLike
 from pyident.support.words import printable

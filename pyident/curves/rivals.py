@@ -15,8 +15,6 @@ from pyident.data.outcomes import Outcome, in_order
 from pyident.data.transitions import Context, transitions
 from pyident.support.arrays import Floats
 from pyident.support.steps import attempt
-from pyident.verdict.distances import order_of, row_of
-from pyident.verdict.eprocess import likely_outcomes
 
 STEPS = 20_000  # of a list, of its strike-outs, and of a candidate
 _PILOT, _CONTEXTS = 4096, 64
@@ -54,7 +52,7 @@ def steps_to_read(model: Model, run: Run) -> float:
 
 
 def log2_row(model: Model, context: Context, outcomes: Sequence[Outcome]) -> Floats:
-    row = row_of(model, context)
+    row = model._row_after(context)
     return np.full(len(outcomes), -math.inf) if row is None else row._log2(outcomes)
 
 
@@ -75,7 +73,7 @@ class Truth:
 
     def __init__(self, model: Model, seed: int) -> None:
         self.model = model
-        self.order = order_of(model)
+        self.order = model._memory
         size = _PILOT if self.order is not None else _PILOT // 16
         self.pilot = as_run(model.sample(size, seed=seed))
         self._tables: dict[int, list[tuple[Context, float, Sequence[Outcome], Floats]]] = {}
@@ -85,15 +83,15 @@ class Truth:
             rows = transitions(self.pilot, order).rows
             table = self._tables[order] = []
             for context in sorted(rows, key=lambda c: -sum(rows[c].values()))[:_CONTEXTS]:
-                row, seen = row_of(self.model, context), rows[context]
+                row, seen = self.model._row_after(context), rows[context]
                 assert row is not None
-                outcomes = in_order({*seen, *itertools.islice(likely_outcomes(row, [*seen]), 256)})
+                outcomes = in_order({*seen, *itertools.islice(row._likely([*seen]), 256)})
                 share = sum(seen.values()) / (self.pilot.n - order)
                 table.append((context, share, outcomes, row._log2(outcomes)))
         return self._tables[order]
 
     def distance(self, rival: Model) -> Distance:
-        if self.order is None or (order := order_of(rival)) is None:
+        if self.order is None or (order := rival._memory) is None:
             behind = rival.surprisal(self.pilot) - self.model.surprisal(self.pilot)
             return Distance(float(behind.mean()), float(np.minimum(behind, 20).mean()), None)
         divergence = evidence = plain = cumulative = 0.0

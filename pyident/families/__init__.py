@@ -1,4 +1,4 @@
-"""Families of models. ``a | b`` is the union of two. A line in __init__.pyi registers one."""
+"""Families of models. ``a | b`` is the union of two."""
 
 import lazy_loader
 

@@ -1,14 +1,18 @@
 """A user's own lists of models: computably enumerable ones, and their complements."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
-from pyident.base.family import Family
+from pyident.base.family import GLANCE, Family
 from pyident.base.model import Model, as_model
+from pyident.base.search import Budget, SearchResult
+from pyident.base.traits import Traits
 from pyident.base.walk import Entry, Strikes
 from pyident.coding import codes
+from pyident.data.transitions import Sample
 from pyident.support import limits
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_fraction
@@ -30,6 +34,7 @@ class _Restartable(Generic[T]):
             )
         self._what = what
         self._source = list(source) if isinstance(source, list) else source
+        self.length = len(source) if isinstance(source, Sized) else 0  # 0 if it is not known
 
     def __iter__(self) -> Iterator[T]:
         items = self._source() if callable(self._source) else self._source
@@ -78,6 +83,13 @@ class Listed(Family):
 
     def _strikes(self) -> Strikes | None:
         return None
+
+    def _traits(self, steps: int = GLANCE) -> Traits:
+        return Traits.of(self._models, self._models.length or steps)
+
+    def _search(self, sample: Sample, budget: Budget) -> SearchResult:
+        reach = max(budget.reach, self._models.length)
+        return super()._search(sample, replace(budget, reach=reach))
 
     def _entries(self) -> Iterator[Entry | None]:
         position, strikes = 0, self._strikes()

@@ -10,6 +10,7 @@ from pyident.base.categorical import Categorical, as_categorical
 from pyident.base.family import Block, Searched, declared, family_repr
 from pyident.base.model import Model
 from pyident.base.search import Budget, Candidate, SearchResult, ranked
+from pyident.base.spec import Request, Spec
 from pyident.coding import rows
 from pyident.coding.codes import bits, composition_prior
 from pyident.coding.labels import OpenSupports, set_codes
@@ -37,10 +38,6 @@ class RationalPmfs(Searched):
         self._alphabet = None if alphabet is None else as_alphabet(alphabet)
         self._known = frozenset(self._alphabet or ())
 
-    @property
-    def alphabet(self) -> tuple[Outcome, ...] | None:
-        return self._alphabet
-
     def __iter__(self) -> Iterator[Categorical]:
         return rows.all_rows(declared(self._alphabet, self._name))
 
@@ -65,12 +62,6 @@ class RationalPmfs(Searched):
             Block(indices, weights / weights[0].sum(), partial(model, indices, weights))
             for indices, weights in rows.row_batches(len(alphabet))
         )
-
-    def _ordered(self) -> bool:
-        return False
-
-    def _memory(self) -> int:
-        return 0
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
@@ -121,3 +112,13 @@ class RationalPmfs(Searched):
 
     def __repr__(self) -> str:
         return family_repr("RationalPmfs", self._alphabet)
+
+
+def _default(request: Request) -> RationalPmfs | None:
+    if request.shape == "draws":
+        return RationalPmfs(request.alphabet)
+    # Of strings and images, the declared alphabet is that of their parts.
+    return None if request.shape == "run" or request.listed else RationalPmfs()
+
+
+SPECS = [Spec(("rational", "rational-pmfs"), lambda r: RationalPmfs(r.alphabet), _default)]

@@ -9,16 +9,17 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.categorical import Categorical
-from pyident.base.family import Family, as_family
+from pyident.base.family import Family, as_family, first_models
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
 from pyident.data.outcomes import Outcome, in_order
 from pyident.data.transitions import Counts, Transitions
 from pyident.learners.deviations import Judgement
-from pyident.learners.learner import Change, Learner, Tape
+from pyident.learners.learner import Change, Learner
 from pyident.learners.least import LeastPassing, as_pmf_family, only_pmf
 from pyident.learners.snapshot import Snapshot
+from pyident.learners.tape import Tape
 from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
 from pyident.support.steps import Steps
@@ -105,7 +106,7 @@ class KolmogorovSmirnovLearner(LeastPassing):
     _tests_tables = False
 
     def __init__(self, family: Family) -> None:
-        if any(isinstance(model, StringPmf) for model in as_pmf_family(family)._first_models()):
+        if any(isinstance(model, StringPmf) for model in first_models(as_pmf_family(family), 64)):
             raise InputError("this learner cannot add up endlessly many strings in sorted order")
         super().__init__(family, order=0, chain=False)
 

@@ -1,16 +1,13 @@
 """What all learners share."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from pyident import _core
 from pyident.base.model import Model, is_same
 from pyident.data.outcomes import Outcome
 from pyident.data.stream import Observer
 from pyident.support import limits
-from pyident.support.arrays import Codes
 
 
 class Change(NamedTuple):
@@ -20,24 +17,9 @@ class Change(NamedTuple):
     model: Model | None
 
 
-class Tape:
-    """The stream itself, for the learners that counts do not suffice for.
-
-    Write before counting: what an interrupt then leaves uncounted is written over.
-    """
-
-    def __init__(self) -> None:
-        self._bytes = bytearray()
-
-    def write(self, n: int, codes: Codes) -> None:
-        self._bytes[4 * n :] = codes.tobytes()
-
-    def read(self, n: int) -> Codes:
-        return np.frombuffer(self._bytes[: 4 * n], np.int32)
-
-
 class Learner(Observer):
-    identifies: ClassVar[bool] = True  # whether it locks on to a listed truth in the limit
+    identifies: bool = True
+    """Whether this learner is sure to lock on to any pmf or ergodic chain of its family."""
 
     def __init__(self, alphabet: Iterable[Outcome] | None, order: int) -> None:
         super().__init__(alphabet)

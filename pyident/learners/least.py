@@ -81,7 +81,7 @@ class LeastPassing(Learner):
 
 
 def as_pmf_family(family: Family) -> Family:
-    if as_family(family)._ordered():
+    if as_family(family)._traits().ordered:
         raise InputError("this learner takes independent draws, and the family holds measures")
     return family
 

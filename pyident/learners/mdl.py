@@ -11,10 +11,12 @@ from pyident.base.family import Family, as_family
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
 from pyident.base.search import TIE, Budget, SearchResult, as_effort
+from pyident.base.traits import Traits
 from pyident.data.kinds import Draws, Run
 from pyident.data.transitions import Sample, Transitions
-from pyident.learners.learner import Learner, Tape
+from pyident.learners.reviewing import Reviewing
 from pyident.learners.snapshot import Layout
+from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.errors import InputError
 from pyident.support.information import entropy_bits
@@ -25,6 +27,7 @@ _LAG = 16
 _HEURISTIC_LAG = 4  # for a search that bounds nothing that it has not examined
 _ALLOWANCE = 8192  # for prompt searches, while the stream doubles
 _DEAREST = _ALLOWANCE / 8
+_STATES = 16  # of the chains that are followed in a family of every order
 
 
 class _Race(NamedTuple):
@@ -47,7 +50,7 @@ class _Race(NamedTuple):
         return self._replace(models=models, costs=costs, leads=leads)
 
 
-class MdlLearner(Learner):
+class MdlLearner(Reviewing):
     """Guesses the member with the least ``bits(model) - log2prob(data)``; ties go to the earlier.
 
     For independent draws and ergodic chains it identifies in the limit, on less data than the
@@ -58,8 +61,9 @@ class MdlLearner(Learner):
     stream has grown by a sixteenth. That happens when no member fits, or with very many outcomes.
     Where the search is only a heuristic, as for automata and grammars, it waits for a quarter.
 
-    It keeps counts, not the stream, unless the family holds measures that are no chains. So
-    ``MarkovChains`` without an ``order`` means order 1, and any other with at most 16 states.
+    It keeps only counts, unless the family holds measures that are no chains, or is a list of your
+    own that has not ended. So for ``MarkovChains`` without an ``order`` it follows order 1 and any
+    other with at most 16 states, and ``identifies`` is False: pin the order to go beyond that.
 
     >>> from pyident import families
     >>> learner = MdlLearner(families.RationalPmfs("HT"))
@@ -71,19 +75,29 @@ class MdlLearner(Learner):
     def __init__(self, family: Family, *, effort: float = 1) -> None:
         as_family(family)._entries()  # an open family refuses here
         self._family, self._effort = family, as_effort(effort)
-        self._ordered, memory = family._ordered(), family._memory()
-        super().__init__(family.alphabet, memory or 0)
-        self._tape = Tape() if memory is None else None
-        self._run_starts: list[int] = []  # on the tape, after the first
+        traits, size = family._traits(), max(len(family.alphabet or ()), 2)
+        followed = max(int(math.log(_STATES + 0.5, size)), 1) if traits.at_order else 0
+        super().__init__(family.alphabet, 0 if traits.general else max(traits.order, followed))
+        self._adopt(traits)
         self._race: _Race | None = None
         self._in_doubt = self._heuristic = False
         self._search_at: float = 1
         self._doublings, self._spent = 0, 0.0
 
-    def _restart(self) -> None:
-        super()._restart()
-        if self._tape:
-            self._run_starts.append(self.n)
+    def _adopt(self, traits: Traits) -> None:
+        self._ordered, self._general = traits.ordered, traits.general
+        self.identifies = not (traits.general or traits.at_order)
+        self._watch(traits, keep=traits.general or traits.partial)
+
+    def _reach(self) -> int:
+        return math.ceil(max(self._effort, 1) * super()._reach())
+
+    def _review(self, traits: Traits) -> None:
+        self._race, self._in_doubt, self._search_at = None, False, self.n
+        if not traits.general:
+            self._recount(traits, min(self.n, limits.STATES / 4))
+        self._adopt(traits)
+        self._search()
 
     def _feed(self, codes: Codes) -> None:
         while True:
@@ -95,8 +109,6 @@ class MdlLearner(Learner):
             if not len(codes):
                 return
             batch = codes[: int(min(self._search_at - n, len(codes)))]
-            if self._tape:
-                self._tape.write(n, batch)
             if self._race is None:
                 self._tally.extend(batch)
                 taken = len(batch)
@@ -125,8 +137,8 @@ class MdlLearner(Learner):
         return isinstance(self.guess, Pmf) and bool(self.guess._log2([newest])[0] > -math.inf)
 
     def _sample(self, counts: Transitions) -> Sample:
-        if self._tape:
-            runs = np.split(self._tape.read(self.n), self._run_starts)
+        if self._general and self._tape:
+            runs = self._tape.runs(self.n)
             return Run(*([self._symbols.outcomes[code] for code in run.tolist()] for run in runs))
         if not self._ordered:
             with suppress(InputError):  # decimals look like measurements until they repeat
@@ -138,11 +150,12 @@ class MdlLearner(Learner):
         report(f"{n:,} observations")
         counts = Transitions.from_tally(self._tally, self._symbols.outcomes)
         # The limit is in n, so the work must grow with n.
-        budget = Budget(self._effort * max(1, n**0.25 / 32), weigh=False, steps=n)
+        effort = self._effort * max(1, n**0.25 / 32)
+        budget = Budget(effort, weigh=False, steps=n, reach=self._reach())
         result = self._family._search(self._sample(counts), budget)
         self._guess(result.candidates[0].model if result.candidates else None)
 
-        racing = bool(result.candidates) and not self._tape
+        racing = bool(result.candidates) and not self._general
         proved = racing and result.floor > result.cost - TIE
         fitted = sum(entropy_bits(row.values()) for row in counts.rows.values())
         best_fit = fitted - entropy_bits(counts.counts.values())

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyident.base.family import Family, as_family
+from pyident.base.family import Family, as_family, first_models
 from pyident.base.measure import Measure
 from pyident.base.model import Model
 from pyident.base.search import as_effort
@@ -20,7 +20,8 @@ from pyident.data.outcomes import Outcome
 from pyident.kolmogorov.alphabets import Encoded, require_output
 from pyident.kolmogorov.bounds import bounds
 from pyident.kolmogorov.coded import WIDEST
-from pyident.learners.learner import Learner, Tape
+from pyident.learners.learner import Learner
+from pyident.learners.tape import Tape
 from pyident.programs.program import Program
 from pyident.support.arrays import Codes, Ints
 from pyident.support.errors import InputError
@@ -64,9 +65,11 @@ class TypicalityLearner(Learner):
             raise InputError(f"the slack is 'linear' or 'log', not {quote(slack)}")
         super().__init__(family.alphabet, 0)
         self._family, self._slack, self._effort = family, slack, as_effort(effort)
-        first = family._first_models()[:4]
+        first = first_models(family, 4)
         self._speller = next((model for model in first if isinstance(model, StringPmf)), None)
-        spelled = [*(family._tokens or self._speller.tokens), _END] if self._speller else []
+        spelled = (
+            [*(family._traits().tokens or self._speller.tokens), _END] if self._speller else []
+        )
         self._alphabet = encode(spelled or family.alphabet or _first_symbols(first))
         self._tape, self._stage = Tape(), 1
         self._complexities: Ints = np.empty(0, np.int64)  # of each prefix, from the first symbol

@@ -14,7 +14,6 @@ from pyident.support.rationals import as_whole
 from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require, seeds_from
 from pyident.verdict import identify
-from pyident.verdict.distances import order_of
 
 _WALKED, _SIZES = 200, (3, 20, 150)
 _ROUNDING = 1e-6  # bits
@@ -38,12 +37,12 @@ def check_family(family: Family, *, members: int = 2000, seed: int = 0) -> None:
         _check_order(family, listed)
         _check_kraft(family, listed)
         early = [member for member in listed[:_WALKED] if member.struck == math.inf]
-        ordered = family._ordered()
+        ordered = family._traits(listed[-1].listed).ordered
         for place in sorted({min(3**k, len(early)) - 1 for k in range(5)} - {-1}):
             for size in _SIZES:
                 source = early[place].model
                 drawn = source.sample(
-                    size if order_of(source) is not None else min(size, 40), seed=next(seeds)
+                    size if source._memory is not None else min(size, 40), seed=next(seeds)
                 )
                 walked = [m for m in early if steps_to_read(m.model, as_run(drawn)) < math.inf]
                 _check_search(family, walked, as_run(drawn) if ordered else Draws(drawn))

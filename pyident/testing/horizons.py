@@ -14,7 +14,6 @@ from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context, trace_cells
 from pyident.support.arrays import Floats
-from pyident.verdict.distances import order_of
 
 WATCH = 4  # a learner is watched up to this many horizons
 _SHORTEST = 200
@@ -37,10 +36,10 @@ class Field:
     def __init__(self, family: Family, seed: int) -> None:
         self._seed = seed
         # A learner of chains tests one order: where the family leaves it open, the first.
-        is_open = family._pinned_order() is None and family._memory() is not None
-        tested = family._at_order(1) if is_open else family
+        _, order, general, at_order, *_ = family._traits()
+        tested = at_order(1) if at_order and not (order or general) else family
         self.listed = list(itertools.islice(members(tested), _KNOWN))
-        if any(order_of(member.model) is None for member in self.listed):
+        if any(member.model._memory is None for member in self.listed):
             self.listed = self.listed[:_KNOWN_WITHOUT_ROWS]
         self._rivals, self._whole = self.listed, []
         if tested is not family:
@@ -104,7 +103,7 @@ class Field:
             self._standing = [m for m in unstruck if steps_to_read(m.model, run) < math.inf]
         field = self._standing
         ns = np.unique(np.geomspace(target.horizon, run.n, _LOOKS).astype(int))
-        orders = [order_of(member.model) for member in field]
+        orders = [member.model._memory for member in field]
         if None in orders:
             fits = np.array([np.cumsum(m.model.surprisal(run))[ns - 1] for m in field]).T
         else:
@@ -155,7 +154,7 @@ def _counts(run: Run, order: int, ns: np.ndarray) -> tuple[list[tuple[Context, O
 
 
 def _stays_in_band(model: Model, run: Run, ns: np.ndarray) -> bool:
-    if (order := order_of(model)) is None:
+    if (order := model._memory) is None:
         return True
     for depth in {order, max(order, 1)}:
         cells, counts = _counts(run, depth, ns)

@@ -20,7 +20,6 @@ from pyident.support.rationals import as_whole
 from pyident.support.words import quote, shorten
 from pyident.testing.failures import seeds_from
 from pyident.testing.horizons import WATCH, Field, Target
-from pyident.verdict.distances import order_of
 
 _LONGEST, _LONGEST_WITHOUT_ROWS = 12_000, 400  # horizons
 _AT_A_PINCH = 20  # times as long, to find a second target
@@ -58,7 +57,7 @@ def check_learner(
     most, stretch = as_whole(targets, "targets", 1, 300), as_effort(patience)
     start(make_learner, as_family(family))
     field = Field(family, next(seeds_from(seed)))
-    rows = all(order_of(member.model) is not None for member in field.listed)
+    rows = all(member.model._memory is not None for member in field.listed)
     longest = _LONGEST if rows else _LONGEST_WITHOUT_ROWS
     exam = _Exam(make_learner, family, field)
     checked: dict[Model, int] = {}

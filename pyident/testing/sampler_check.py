@@ -23,7 +23,6 @@ from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require, seeds_from
 from pyident.verdict import check
 from pyident.verdict.checking import as_alpha
-from pyident.verdict.distances import order_of
 
 Sampler: TypeAlias = Callable[[int, int], Iterable[Any]]
 _Batch: TypeAlias = tuple[list[Outcome], Codes]
@@ -81,7 +80,7 @@ def assert_samples_from(
             judge(tested, lambda: Run._of(batches), what)
             left, size = left - size, size * _GROWTH
 
-    if order_of(model) is None:
+    if model._memory is None:
         # One run need not show such a measure: each run of a Pólya urn looks like some coin.
         alpha /= 2
         runs = [draw(_SHORT) for _ in range(min(_SHORT_RUNS, 1 + n // _SHORT))]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pyident.base.categorical import Categorical
+from pyident.base.stateful import Stateful
 from pyident.data.outcomes import Outcome
 from pyident.support import limits
 from pyident.support.rationals import as_whole
-from pyident.theory.stateful import Stateful
 
 _A, _B, _EITHER = Categorical({"a": 1}), Categorical({"b": 1}), Categorical({"a": 1, "b": 1})
 _BLACK = -1  # the state after a b; any other state counts the a's
@@ -33,7 +33,7 @@ class BlackSwan(Stateful):
     def outcomes(self) -> Iterator[Outcome]:
         return iter("ab")
 
-    def _row(self, state: int) -> Categorical:
+    def _row_in(self, state: int) -> Categorical:
         return _B if state == _BLACK else _EITHER if state == self.m else _A
 
     def _move(self, state: int, symbol: Outcome) -> int:

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from pyident.base.categorical import Categorical
+from pyident.base.stateful import Stateful
 from pyident.data.outcomes import Outcome
 from pyident.support import limits
 from pyident.support.rationals import as_whole
-from pyident.theory.stateful import Stateful
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class ConstantSequences(Stateful):
     def _first(self) -> Categorical:
         return Categorical._even(self.outcomes())
 
-    def _row(self, state: int) -> Categorical:
+    def _row_in(self, state: int) -> Categorical:
         return Categorical._of({state: 1}) if state else self._first
 
     def _move(self, state: int, symbol: Any) -> int:

@@ -11,6 +11,7 @@ from pyident.base.family import Family
 from pyident.base.independent import as_measure
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
+from pyident.base.stateful import Stateful
 from pyident.base.walk import Entry
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome
 from pyident.data.transitions import Context
@@ -19,7 +20,6 @@ from pyident.support import limits
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_tolerance, as_whole
 from pyident.support.steps import Steps, attempt
-from pyident.theory.stateful import Stateful
 
 Models: TypeAlias = Family | Callable[[], Iterable[Model | None]] | Iterable[Model | None]
 
@@ -147,7 +147,7 @@ class DiagonalMeasure(Stateful):
             return _PAST
         return state + 1 if symbol == self._alphabet[0] else -(state + 1)
 
-    def _row(self, state: int) -> Categorical:
+    def _row_in(self, state: int) -> Categorical:
         if state >= 0 or state == _PAST:
             return self._uniform
         prefix, (a, *others) = self.witness(-state), self._alphabet

@@ -7,15 +7,25 @@ from typing import NamedTuple
 import numpy as np
 
 from pyident import _core
-from pyident.base.model import Model
-from pyident.data.kinds import Data
+from pyident.base.views import Visited
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context
-from pyident.verdict.comparison import compare
-from pyident.verdict.eprocess import EProcess, likely_outcomes
-from pyident.verdict.results import Gap
+from pyident.verdict.comparison import cells_of
+from pyident.verdict.eprocess import EProcess
 
 _WORST, _LISTED_ROWS = 5, 256
+
+
+class Gap(NamedTuple):
+    """How often an outcome came up after a context, and how often the model expects it to.
+
+    For a model with states the context holds the state. The outcome None is the end of a string.
+    """
+
+    outcome: Outcome
+    context: Context
+    observed: int
+    expected: float
 
 
 class Cells:
@@ -52,18 +62,15 @@ class Cells:
                     losses[cell], Gap(symbol, context, row[symbol], float(expected[cell]))
                 )
             if i < _LISTED_ROWS and (pmf := self._code.row(context)):
-                unseen = [x for x in likely_outcomes(pmf, list(row)) if x not in row]
+                unseen = [x for x in pmf._likely(list(row)) if x not in row]
                 missed = self.visits[start] * np.exp2(pmf._log2(unseen))
                 for k in np.argsort(-missed, kind="stable")[:_WORST].tolist():
                     yield _Ranked(missed[k], Gap(unseen[k], context, 0, float(missed[k])))
 
 
-def worst_of_states(model: Model, data: Data) -> tuple[Gap, ...]:
-    """The same for the edges of a graph."""
-    return furthest(Gap(c.outcome, c.context, c.observed, c.expected) for c in compare(model, data))
-
-
-def furthest(gaps: Iterable[Gap]) -> tuple[Gap, ...]:
+def furthest(visits: Iterable[Visited]) -> tuple[Gap, ...]:
+    """The cells of these rows whose counts are furthest from what is expected."""
+    gaps = (Gap(c.outcome, c.context, c.observed, c.expected) for c in cells_of(visits))
     return tuple(sorted(gaps, key=lambda g: -_core.deviance(g.observed, g.expected))[:_WORST])
 
 

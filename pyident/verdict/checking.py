@@ -13,7 +13,6 @@ from pyident.base.model import Model, as_model
 from pyident.data.encoding import encode, used
 from pyident.data.kinds import Data, Draws, Run, as_data
 from pyident.data.transitions import seen, transitions
-from pyident.families.automata.model import GraphModel
 from pyident.kolmogorov.alphabets import EMPTY
 from pyident.kolmogorov.bounds import shortest
 from pyident.kolmogorov.coded import WIDEST
@@ -23,7 +22,7 @@ from pyident.support.information import rounding_bits
 from pyident.support.progress import report
 from pyident.support.words import quote
 from pyident.verdict import tokenwise
-from pyident.verdict.cells import Cells, worst_of_states
+from pyident.verdict.cells import Cells, furthest
 from pyident.verdict.eprocess import LOG2_TOKENWISE, MACHINE, EProcess, log2_mixture
 from pyident.verdict.results import Check
 
@@ -59,8 +58,7 @@ def check(model: Model, data: Any, *, alpha: float = 0.05) -> Check:
     data = as_run(data) if ordered else as_data(data, ordered=False)
     alpha = as_alpha(alpha)
     bits, cells, program = deficiency(model, data)
-    by_states = isinstance(model, GraphModel) and bits < math.inf
-    worst = worst_of_states(model, data) if by_states else cells.worst()
+    worst = furthest(model._visits(data)) if model._by_state and bits < math.inf else cells.worst()
     return Check(model, data.n, alpha, bits, bits >= -math.log2(alpha), worst, program)
 
 
@@ -75,7 +73,10 @@ def deficiency(model: Model, data: Data) -> Deficiency:
     own = Cells(code, transitions(data, code.order).rows)
     if code.has_rows and np.isinf(own.log2_model).any():
         return Deficiency(math.inf, own, "")
-    terms = {own: _urns(code, own, data, code.order)}
+    whole = 0 if code.has_rows else model.log2prob(data)
+    if whole == -math.inf:
+        return Deficiency(math.inf, own, "")
+    terms = {own: _urns(code, own, data, code.order, whole)}
     if code.tilts:
         score = code.tilts.scores(list(seen(data))) @ np.array(list(seen(data).values()), float)
         ratios = code.tilts.log2_ratios(np.array([score]), np.array([float(data.n)]))[:, 0]
@@ -84,9 +85,9 @@ def deficiency(model: Model, data: Data) -> Deficiency:
         report(f"testing contexts of length {depth}")
         with suppress(LimitError):  # leaving a depth out only lowers the ratio
             cells = Cells(code, transitions(data, depth).rows)
-            terms[cells] = _urns(code, cells, data, depth)
+            terms[cells] = _urns(code, cells, data, depth, whole)
     urns = float(log2_mixture(np.concatenate(list(terms.values()))))
-    if code.by_tokens and urns < math.inf:
+    if code.by_tokens:
         by_tokens = LOG2_TOKENWISE + tokenwise.log2_ratios(model, data)
         urns = float(log2_mixture(np.append(urns, by_tokens)))
     machine, program = _machine(code, data) if isinstance(data, Run) else (-math.inf, "")
@@ -116,8 +117,11 @@ def _machine(code: EProcess, run: Run) -> tuple[float, str]:
     return math.log2(MACHINE) + bits - found.bits, found.description
 
 
-def _urns(code: EProcess, cells: Cells, data: Data, depth: int) -> Floats:
-    """log2 of each urn's prior times its likelihood ratio."""
+def _urns(code: EProcess, cells: Cells, data: Data, depth: int, whole: float) -> Floats:
+    """log2 of each urn's prior times its likelihood ratio.
+
+    ``whole`` is log2 of the data's probability, under a model that has no rows.
+    """
     counts, ends = cells.counts, cells.ends
     divergences = _core.dirichlet_kl_bits(
         counts, code.log2_flat(cells.symbols), ends, [code.flat_weight]
@@ -128,15 +132,11 @@ def _urns(code: EProcess, cells: Cells, data: Data, depth: int) -> Floats:
     elif code.has_rows:
         own = float(counts @ (fitted - cells.log2_model))
     else:
-        own = float(counts @ fitted) - _log2_past(code.model, as_run(data), depth)
+        # The first symbols of each run are left to the model.
+        heads = [(as_run(data)._symbols, part[:depth]) for part in as_run(data)._parts()]
+        given = code.model.log2prob(Run._of(used(*head) for head in heads)) if depth else 0
+        own = float(counts @ fitted) - whole + given
     if code.has_rows:
         centred = _core.dirichlet_kl_bits(counts, cells.log2_model, ends, code.centred_weights)
         divergences = np.append(divergences, centred)
     return np.asarray(code.log2_priors(depth) + own - divergences)
-
-
-def _log2_past(model: Model, run: Run, depth: int) -> float:
-    """Of each run after its first ``depth`` symbols, given those."""
-    if (whole := model.log2prob(run)) == -math.inf or not depth:
-        return whole
-    return whole - model.log2prob(Run(*(sequence[:depth] for sequence in run.sequences)))

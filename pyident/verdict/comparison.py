@@ -1,32 +1,29 @@
 """A model's expected counts beside the observed ones, for reports and plots."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from pyident.base.model import Model
-from pyident.base.pmf import Pmf
-from pyident.data.kinds import Data
+from pyident.base.views import Row, Visited
 from pyident.data.outcomes import Outcome, in_order, sort_key
 from pyident.data.transitions import Context
-from pyident.verdict.distances import visited
-from pyident.verdict.eprocess import likely_outcomes
 
 
 class Cell(NamedTuple):
     context: Context
     outcome: Outcome
-    row: Pmf | None
+    row: Row | None
     probability: float
     observed: int
     expected: float
 
 
-def compare(model: Model, data: Data) -> list[Cell]:
-    """In sorted order: all that was seen, and what should have been."""
+def cells_of(visited: Iterable[Visited]) -> list[Cell]:
+    """The cells that were seen or should have been, in sorted order."""
     cells = []
-    for context, row, observed in sorted(visited(model, data), key=lambda v: sort_key(v.context)):
-        likely = likely_outcomes(row, list(observed)) if row else []
+    for context, row, observed, _ in sorted(visited, key=lambda v: sort_key(v.context)):
+        likely = row._likely(list(observed)) if row else []
         outcomes = in_order({*observed, *likely})
         masses = np.exp2(row._log2(outcomes)).tolist() if row else [0.0] * len(outcomes)
         visits = sum(observed.values())

@@ -1,7 +1,8 @@
-"""The general code, against which a model is tested.
+"""The e-process against which a model is tested. Reports call it a general-purpose code.
 
 It is a fixed mixture of other explanations, so under the tested model its likelihood ratio is a
 martingale. By Ville's inequality the ratio ever reaches 1 / alpha with probability at most alpha.
+An "urn" here is a Pólya urn: a Dirichlet-multinomial distribution for each context.
 """
 
 import itertools
@@ -11,30 +12,21 @@ from functools import cached_property
 
 import numpy as np
 
-from pyident.base.chain import Markovian
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
+from pyident.base.views import Row
 from pyident.coding.labels import label_bits
 from pyident.data.outcomes import Outcome, is_integer
 from pyident.data.transitions import Context, suffix
 from pyident.support import limits
 from pyident.support.arrays import Floats
-from pyident.verdict.tokenwise import BY_TOKENS
 
 _SCALES = np.arange(40)
 _SLOPES = np.concatenate([2.0 ** (-np.arange(48) / 2), -(2.0 ** (-np.arange(48) / 2))])
 _DEEPER, _DEEP_STATES = (1, 2, 4, 8), 8192
-_LIKELY = 1e-6
 MACHINE = 1 / 32  # of the prior is left for the prefix machine: the centred urns' tail is more
 LOG2_TOKENWISE = math.log2((1 - MACHINE) / 2)  # the share of the urns that read a token at a time
-
-
-def likely_outcomes(pmf: Pmf, seen: Sequence[Outcome] = ()) -> list[Outcome]:
-    """The outcomes that carry nearly all the mass, if they can be listed; of strings, a few."""
-    if isinstance(pmf, StringPmf):
-        return pmf._frequent(seen)
-    return pmf._above(_LIKELY) if pmf._lists(seen) and not pmf._stepwise else []
 
 
 class EProcess:
@@ -46,11 +38,11 @@ class EProcess:
 
     def __init__(self, model: Model, ordered: bool) -> None:
         self.model = model
-        self.order = model.order if isinstance(model, Markovian) else 0
-        self.has_rows = isinstance(model, Pmf | Markovian)
+        self.order = model._memory or 0
+        self.has_rows = model._memory is not None
         # Such a model leaves half of the prior to the urns of ``tokenwise``.
-        self.by_tokens = isinstance(model, BY_TOKENS)
-        self._rows: dict[Context, Pmf | None] = {}
+        self.by_tokens = type(model)._trace is not Model._trace
+        self._rows: dict[Context, Row | None] = {}
         finite = model._finite_rows()
         most = limits.OUTCOMES if finite else limits.WALK
         listed = range(most + 1) if isinstance(model, StringPmf) else model.outcomes()
@@ -67,16 +59,14 @@ class EProcess:
         self.centred_weights = widths if self.has_rows else np.empty(0)
 
     def log2_priors(self, depth: int) -> Floats:
-        """Of the flat urn and then the centred ones, at this depth."""
+        """log2 of the priors of the flat urn and then of the centred ones, at this depth."""
         share = 1 / 2 if depth == self.order else 1 / (2 * (len(self.depths) - 1))
         centred = 3 / ((self._scales + 3) * (self._scales + 4)) * 3 / 4
         priors = np.append(1 / 4, centred) if self.has_rows else np.array([1 - MACHINE])
         share = (share if self.depths[1:] else 1) * (3 / 4 if self.tilts else 1)
         return np.asarray(np.log2(priors * share) - self.by_tokens)
 
-    def row(self, context: Context) -> Pmf | None:
-        if not isinstance(self.model, Markovian):
-            return self.model if isinstance(self.model, Pmf) else None
+    def row(self, context: Context) -> Row | None:
         if (state := suffix(context, self.order)) not in self._rows:
             self._rows[state] = self.model._row(state)
         return self._rows[state]
@@ -98,7 +88,7 @@ class EProcess:
         # The default outcomes say nothing of a user's pmf until there is data, so it has no tilts.
         if not isinstance(self.model, Pmf) or not self.model._lists([None]):
             return None
-        outcomes = likely_outcomes(self.model)
+        outcomes = self.model._likely()
         numbers = [x for x in outcomes if is_integer(x) and abs(x) < 2**62]
         return Tilts(self.model, numbers) if len(outcomes) == len(numbers) > 2 else None
 
@@ -120,12 +110,12 @@ class Tilts:
         return np.array([self._scores.get(outcome, 0.0) for outcome in outcomes])
 
     def log2_ratios(self, score: Floats, n: Floats) -> Floats:
-        """[slope, i], after n[i] draws whose scores sum to score[i]."""
+        """log2 likelihood ratios by [slope, i], after n[i] draws whose scores sum to score[i]."""
         return np.asarray((np.outer(_SLOPES, score) - np.outer(self._ln_totals, n)) / math.log(2))
 
 
 def log2_mixture(terms: Floats) -> Floats:
-    """Sums each column."""
+    """log2 of the sum of 2^terms in each column."""
     top = np.clip(terms.max(axis=0), -1e300, 1e300)
     with np.errstate(divide="ignore"):
         return np.asarray(top + np.log2(np.exp2(terms - top).sum(axis=0)))

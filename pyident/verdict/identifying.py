@@ -1,29 +1,19 @@
 """From data to a verdict."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from pyident.base.family import Family, as_family
 from pyident.base.search import TIE, Budget, SearchResult, as_effort
-from pyident.data.kinds import Corpus, Data, Run, as_data
-from pyident.data.outcomes import Outcome, is_natural
+from pyident.base.spec import Request
+from pyident.data.kinds import as_data
 from pyident.families import (
-    Automata,
-    ContextTrees,
-    CountLaws,
-    Grammars,
-    MarkovChains,
-    RandomFields,
-    RationalPmfs,
+    registry,
 )
-from pyident.families.fields.images import is_images
-from pyident.families.simple.family import BeyondChains
-from pyident.support import limits
 from pyident.support.information import entropy_bits, logsumexp, rounding_bits
 from pyident.verdict.checking import as_alpha, deficiency
-from pyident.verdict.distances import observations_to_part, resolution
-from pyident.verdict.results import Rival, Status, Verdict
+from pyident.verdict.distances import Rival, observations_to_part, resolution
+from pyident.verdict.results import Status, Verdict
 
 _FAR = 20  # bits
 
@@ -43,8 +33,12 @@ def identify(
     ('supported', Fraction(3, 4))
     """
     alpha, budget = as_alpha(alpha), Budget(as_effort(effort))
-    data = as_data(data, ordered=False) if family is None else as_family(family)._data(data)
-    family = family or default_family(data)
+    data = (
+        as_data(data, ordered=False)
+        if family is None
+        else as_family(family)._data(data, budget.effort)
+    )
+    family = family or registry.default_family(Request(data=data))
     result = family._search(data, budget)
     confidence, exhaustive = _confidence(result, alpha)
     bar = -math.log2(alpha)
@@ -92,21 +86,8 @@ def identify(
         _margin=margin,
         _data=data,
         _alphabet=family.alphabet or (),
-        _tokens=family._tokens,
+        _tokens=family._traits().tokens,
     )
-
-
-def default_family(data: Data, alphabet: Sequence[Outcome] | None = None) -> Family:
-    if isinstance(data, Run):
-        chains = MarkovChains(alphabet) | ContextTrees(alphabet)
-        return chains | Automata(alphabet, endless=True) | BeyondChains(alphabet)
-    if isinstance(data, Corpus):
-        return RationalPmfs() | Automata(alphabet) | Grammars(alphabet)
-    if is_images(data._seen):
-        return RationalPmfs() | RandomFields(alphabet)
-    if all(is_natural(outcome) and outcome <= limits.COUNT for outcome in data._seen):
-        return RationalPmfs(alphabet) | CountLaws()
-    return RationalPmfs(alphabet)
 
 
 def _confidence(result: SearchResult, alpha: float) -> tuple[float, bool]:

@@ -10,15 +10,13 @@ from pyident.base.model import Model, as_model
 from pyident.data.outcomes import Outcome
 from pyident.data.stream import Observer
 from pyident.data.transitions import Transitions, context_of
-from pyident.families.automata.model import GraphModel
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.information import rounding_bits
-from pyident.verdict.cells import Cells, furthest
+from pyident.verdict.cells import Cells, Gap, furthest
 from pyident.verdict.checking import as_alpha
 from pyident.verdict.eprocess import LOG2_TOKENWISE, EProcess, log2_mixture
-from pyident.verdict.results import Gap
-from pyident.verdict.walking import Walk
+from pyident.verdict.tokenwise import StateUrns
 
 _PIECE = 2048
 _TINY = -900  # log2 of the least probability that a count can be divided by
@@ -45,9 +43,7 @@ class Monitor(Observer):
         self._score = 0.0
         self._deficiency = 0.0
         self._refuted_at: int | None = None
-        self._walk = Walk(model) if isinstance(model, GraphModel) else None
-        self._run: list[Outcome] = []  # kept only for a measure that has no rows or states
-        self._log2_run = 0.0
+        self._states = StateUrns(model) if model._by_state or not self._code.has_rows else None
 
     @property
     def n(self) -> int:
@@ -55,7 +51,7 @@ class Monitor(Observer):
 
     @property
     def deficiency(self) -> float:
-        """The bits by which the general code beats the model now."""
+        """log2 of the present e-value: the bits by which the general code beats the model."""
         return self._deficiency
 
     @property
@@ -69,18 +65,17 @@ class Monitor(Observer):
 
     @property
     def worst(self) -> tuple[Gap, ...]:
-        """As in ``Check``."""
-        if self._walk and self._deficiency < math.inf:
-            return furthest(self._walk.gaps())
+        """The counts furthest from what the model expects, as in ``Check``."""
+        if self._states and self._code.model._by_state and self._deficiency < math.inf:
+            return furthest(self._states.follower.visited())
         own = self._depths[0]
         depth = max(self._depths, key=lambda depth: depth.terms.max() + 3 * (depth is own))
         rows = Transitions.from_tally(depth.tally, self._symbols.outcomes).rows
         return Cells(self._code, rows).worst()
 
     def _restart(self) -> None:
-        self._run, self._log2_run = [], 0.0
-        if self._walk:
-            self._walk.restart()
+        if self._states:
+            self._states.follower.restart()
         for depth in self._depths:
             depth.tally.restart()
 
@@ -91,12 +86,10 @@ class Monitor(Observer):
     def _advance(self, codes: Codes) -> None:
         code, symbols = self._code, self._symbols.outcomes
         terms, steps = [], None
-        if self._walk:
-            walked, ratios = self._walk.advance([symbols[c] for c in codes.tolist()])
-            terms.append(LOG2_TOKENWISE + ratios)
+        if self._states:
+            walked, ratios = self._states.advance([symbols[c] for c in codes.tolist()])
+            terms += [LOG2_TOKENWISE + ratios] * code.model._by_state
             steps = None if code.has_rows else walked
-        elif not code.has_rows:
-            steps = self._log2_steps(codes)
         terms.append(self._depths[0].advance(codes, symbols, steps))
         for depth in self._depths[1:]:
             try:
@@ -114,15 +107,6 @@ class Monitor(Observer):
         self._deficiency = float(bits[-1])
         if self._refuted_at is None and (bits >= self._bar).any():
             self._refuted_at = int(ns[np.argmax(bits >= self._bar)])
-
-    def _log2_steps(self, codes: Codes) -> Floats:
-        model, steps = self._code.model, []
-        assert isinstance(model, Measure)
-        for code in codes.tolist():
-            self._run.append(self._symbols.outcomes[code])
-            before, self._log2_run = self._log2_run, model._log2_prefix(tuple(self._run))
-            steps.append(self._log2_run - before if self._log2_run > -math.inf else -math.inf)
-        return np.array(steps)
 
 
 class _Depth:

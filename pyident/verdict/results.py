@@ -1,51 +1,42 @@
 """What ``identify`` and ``check`` return."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from pyident.base.model import Model
-from pyident.data.kinds import Data
-from pyident.data.outcomes import Outcome
-from pyident.data.transitions import Context
-from pyident.verdict import report
+from pyident.data.kinds import Corpus, Data
+from pyident.data.outcomes import Outcome, show
+from pyident.data.tokens import are_characters, counted, in_words
+from pyident.support.words import printable, shorten
+from pyident.verdict.cells import Gap
+from pyident.verdict.distances import Rival
+from pyident.verdict.report import (
+    describe,
+    family_table,
+    fit,
+    gap_table,
+    guess_table,
+    in_bits,
+    percent,
+    risk,
+    rival_table,
+    wrapped,
+)
 from pyident.verdict.smoothing import smoothed
 
 Status: TypeAlias = Literal["supported", "leading", "undecided", "refuted"]
-
-
-class Gap(NamedTuple):
-    """How often an outcome came up after a context, and how often the model expects it to.
-
-    For an automaton or a machine the context holds its state, and the outcome None is the end.
-    """
-
-    outcome: Outcome
-    context: Context
-    observed: int
-    expected: float
-
-
-class Rival(NamedTuple):
-    """A next-best model.
-
-    ``observations`` is about how many more would give the guess odds of 1 - alpha against this one,
-    if the guess is true: 0 if it has them, and None if that cannot be estimated.
-    """
-
-    model: Model
-    family: str
-    bits_behind: float
-    observations: int | None
 
 
 @dataclass(frozen=True)
 class Check:
     """The test of one model. "Not refuted" never means "true".
 
-    ``deficiency`` is the bits by which a general code beats the model, and ``refuted`` says that
-    they reach log2(1 / alpha). ``worst`` are the counts furthest from what the model expects.
+    ``deficiency`` is log2 of an e-value: the bits by which a general code beats the model.
+    ``refuted`` says that they reach log2(1 / alpha). ``worst`` are the counts furthest from what
+    the model expects.
     """
 
     model: Model
@@ -57,7 +48,23 @@ class Check:
     _program: str = field(default="", repr=False)
 
     def __str__(self) -> str:
-        return report.of_check(self)
+        if self.deficiency == math.inf:
+            meaning = "Refuted. The data holds something that the model calls impossible."
+        elif self.refuted:
+            meaning = (
+                f"Refuted. A general-purpose code describes the data in {in_bits(self.deficiency)}"
+                f" fewer than the model does. {risk(self.alpha, 'model')}"
+            )
+            if self._program:
+                meaning += f" That code is a program for {printable(self._program)}."
+        else:
+            meaning = (
+                "Not refuted. That does not make the model true: more data could still refute it."
+                f" {fit(self.deficiency, self.alpha, 'model')}"
+            )
+        return wrapped(
+            [f"Model: {describe(self.model)}"], [meaning], gap_table(self.model, self.worst)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +82,7 @@ class Verdict:
             for all of it. Otherwise both hold only among the models examined.
         resolution: How far a probability could be from the guess's without the data showing it
             yet. None if the model has no rows.
-        deficiency: The bits by which a general code beats the guess.
+        deficiency: log2 of the e-value against the guess: the bits by which a general code wins.
         rivals: The next best models.
         structure_settled: For a family that chooses a structure, such as the order of a chain,
             whether that has confidence 1 - alpha and the guess is not refuted. Otherwise None.
@@ -109,4 +116,73 @@ class Verdict:
         return smoothed(self.model, self._data, self._alphabet, self._tokens)
 
     def __str__(self) -> str:
-        return report.of_verdict(self)
+        if (model := self.model) is None:
+            if self.status == "refuted":
+                cause = f"No member of {self.family} can produce this data"
+                return wrapped([f"Verdict: refuted. {cause}, {self._obstacle()}"])
+            return wrapped(
+                ["Verdict: undecided. No model that was examined can produce this data."]
+            )
+        return wrapped(
+            [f"Best guess: {describe(model)}", f"Family: {self.family}"],
+            guess_table(model, self._data),
+            [f"Verdict: {self.status}. {self._meaning()}"],
+            self._evidence(),
+            family_table(self.family_bits),
+            [f"A family was left out, as there are {limit}." for limit in self._left_out],
+            rival_table(model, self.rivals),
+        )
+
+    def _obstacle(self) -> str:
+        if (string := self._impossible) is not None:
+            text = ("" if are_characters(string) else " ").join(map(str, string))
+            return f"which has the string {shorten(show(text), 200)}"
+        if self._tokens and isinstance(self._data, Corpus):
+            tokens = counted(in_words(self._data, self._tokens)).tokens
+            if listing := ", ".join(show(x) for x in tokens if x not in self._tokens):
+                return f"which has the tokens: {shorten(listing, 60)}"
+        return f"whose outcomes are: {shorten(', '.join(map(show, self._data.counts)), 60)}"
+
+    def _meaning(self) -> str:
+        if self.status == "refuted":
+            return (
+                f"A general-purpose code describes the data in {in_bits(self._margin)} fewer than"
+                f" any model of this family can. {risk(self.alpha, 'family')}"
+            )
+        if self.status == "supported":
+            return (
+                "No model in the family describes the data more briefly, the others together are"
+                " unlikely, and the data does not contradict the guess. More data could still"
+                " do so."
+            )
+        if self.status == "leading":
+            return (
+                "The guess is clearly the best of the models examined, and the data does not"
+                " contradict it. The search could not rule out the rest of the family."
+            )
+        if self.deficiency >= -math.log2(self.alpha):
+            return (
+                "The guess is the best found, but the data contradicts it."
+                " Another model may yet fit."
+            )
+        return "The guess is the best so far, but the data does not yet single out one exact model."
+
+    def _evidence(self) -> list[str]:
+        scope = "all models in the family" if self.exhaustive else "the models examined"
+        lines = [
+            f"- Confidence: {percent(self.confidence)}. The guess has at least this share of the"
+            f" evidence among {scope}, with simpler ones favoured. It takes"
+            f" {100 * (1 - self.alpha):g}% to single one out.",
+            f"- Fit: {fit(self.deficiency, self.alpha, 'guess')}",
+        ]
+        if self.status == "refuted":
+            return lines[1:]
+        if self.structure_settled is not None:
+            state = "settled" if self.structure_settled else "not settled"
+            lines.append(f"- Structure: in the guess, {self._structure}. That is {state}.")
+        if self.resolution is not None:
+            lines.append(
+                f"- Resolution: a true probability could be up to {self.resolution:.2g} away from"
+                " the guess's without the data showing it yet."
+            )
+        return lines

@@ -1,87 +1,80 @@
-"""The part of the general code that reads strings, images and a machine's runs a token at a time.
+"""The part of the e-process that reads strings, images and stateful runs a token at a time.
 
 Urns over whole strings see nothing until strings repeat. These have a row for each context: the
 model's state, if it has states, with some of the tokens or pixels that came before.
 """
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyident import _core
+from pyident.base.following import Follower
 from pyident.base.model import Model
 from pyident.base.string_pmf import StringPmf
+from pyident.base.views import Trace
 from pyident.data.kinds import Data
-from pyident.data.transitions import seen
-from pyident.families.automata.model import GraphModel
-from pyident.families.fields import RandomField, images
+from pyident.data.outcomes import Outcome
+from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.information import rounding_bits
 
-BY_TOKENS = StringPmf, GraphModel, RandomField
-_DEPTHS = 0, 1, 2, 4  # of the context: how many of the earlier tokens
-_NEIGHBOURS = (0, 1), (1, 0), (1, -1), (1, 1), (0, 2), (2, 0)  # so far up, and to the left
-_PIXEL_DEPTHS = 2, 4, 6, 7  # the seventh is the pixel's place
 WIDTHS = 4.0 ** np.arange(12)
 _MOST_CELLS = 50_000  # past these, longer contexts are left out, which only lowers the ratio
 
 
-class _Steps(NamedTuple):
-    codes: Codes
-    times: Floats  # how often each is taken
-    width: int  # of the alphabet
-    earlier: Iterable[NDArray[Any]]  # for each step, one more part of its context
-    depths: tuple[int, ...] = _DEPTHS
-    states: Codes | None = None
-    log2_model: Floats | None = None
-
-
 def log2_ratios(model: Model, data: Data) -> Floats:
     """log2 of each urn's prior times its likelihood ratio, for data that the model can give."""
-    if isinstance(model, RandomField):
-        return _urns(_pixels(model, data)) - model.log2prob(data)
-    assert isinstance(model, StringPmf | GraphModel)
-    width = len(model.tokens) + isinstance(model, StringPmf)
-    if not isinstance(model, GraphModel):
-        (codes, ends), times = model._steps(data)
-        steps = _Steps(codes, times, width, _before(codes, ends, width))
-        return _urns(steps) - model.log2prob(data)
-    (codes, ends), times, edges, begun = model._trace(data)
-    own = model._log2_edges[edges]
-    steps = _Steps(
-        codes, times, width, _before(codes, ends, width), _DEPTHS, model._sources[edges], own
-    )
+    trace = model._trace(data)
+    if trace is None or trace.codes.min() < 0:  # leaving the urns out only lowers the ratio
+        return np.empty(0)
+    if trace.log2 is not None and trace.log2_starts is None:
+        return _urns(trace) - float(trace.times @ trace.log2)
     # The likeliest start of a machine is one term of a sum over its starts.
-    whole = float(times @ own) if isinstance(model, StringPmf) else model.log2prob(data)
-    return _urns(steps) + begun - whole
+    return _urns(trace) + (trace.log2_starts or 0) - model.log2prob(data)
 
 
-def _before(codes: Codes, ends: NDArray[np.int64], nothing: int) -> Iterator[Codes]:
-    while True:
-        codes = np.roll(codes, 1)
-        codes[ends % len(codes)] = nothing
-        yield codes
+class StateUrns:
+    """The centred urns of a model's states, on a stream. They bet nothing in a hidden state."""
+
+    def __init__(self, model: Model) -> None:
+        self.follower = Follower(model)
+        self._strings = model if isinstance(model, StringPmf) else None
+        symbols = self._strings.tokens if self._strings else model.outcomes()
+        self._balls = (len(list(itertools.islice(symbols, limits.WALK))) + 1) * WIDTHS[:, None]
+        self._terms = np.full(len(WIDTHS), -math.log2(len(WIDTHS)))
+
+    def advance(self, observations: Sequence[Outcome]) -> tuple[Floats, Floats]:
+        """log2 of each one's probability, and [urn, i] of the urns' priors times their ratios."""
+        follower, steps, ends = self.follower, [], []
+        bets: list[tuple[float, int]] = []  # a count over its probability, and the state's visits
+        for x in observations:
+            tokens, total = [x], 0.0
+            if self._strings:
+                follower.restart()
+                tokens = [*(self._strings._tokenised(x) or ()), None]
+            for token in tokens:
+                state, log2 = follower.take(token)
+                total += log2
+                if state >= 0:
+                    scaled = (follower.counts[state][token] - 1) * 2 ** min(-log2, 900)
+                    bets.append((scaled, follower.visits[state] - 1))
+            steps.append(total)
+            ends.append(len(bets))
+        counts, visits = np.reshape(bets, (-1, 2)).T
+        ratios = np.log2((self._balls + counts) / (self._balls + visits))
+        terms = np.cumsum(np.column_stack([self._terms, ratios]), axis=1)
+        self._terms = terms[:, -1].copy()
+        return np.array(steps), terms[:, ends]
 
 
-def _pixels(field: RandomField, data: Data) -> _Steps:
-    counts, (height, length), colours = seen(data), field.shape, len(field._palette)
-    pixels = images.pixels(counts, field.shape, field._palette)
-    framed = np.pad(pixels, ((0, 0), (2, 0), (2, 1)), constant_values=colours)
-    earlier = [
-        framed[:, 2 - up : 2 - up + height, 2 - left : 2 - left + length].ravel()
-        for up, left in _NEIGHBOURS
-    ]
-    earlier.append(np.tile(np.arange(height * length), len(pixels)))
-    times = np.repeat(np.array(list(counts.values()), float), height * length)
-    return _Steps(pixels.ravel().astype(np.int32), times, colours, earlier, _PIXEL_DEPTHS)
-
-
-def _urns(steps: _Steps) -> Floats:
+def _urns(trace: Trace) -> Floats:
     """log2 of each urn's prior times the probability that it gives the steps."""
-    codes, times, width, earlier, depths, states, log2_model = steps
+    codes, width, times, earlier, depths, states, _, log2_model, _ = trace
     contexts, parts = np.zeros(len(codes), np.int32) if states is None else states, iter(earlier)
     terms = []
     for depth in range(depths[-1] + 1):

@@ -27,7 +27,7 @@ FAMILIES = {
     for i, arguments in enumerate(_ARGUMENTS.get(name, [("ab",)]))
 }
 FAMILIES["machines"] = families.Automata("ab", endless=True)
-FAMILIES["ContextTrees"] = families.ContextTrees("ab", depth=1)  # deeper streams take long
+FAMILIES["trees of depth 1"] = families.ContextTrees("ab", depth=1)
 FAMILIES["RandomFields"] = families.RandomFields("ab", shape=(1, 2))
 FAMILIES["union"] = FAMILIES["CountLaws1"] | families.RationalPmfs([0, 1])
 

@@ -1,11 +1,9 @@
 """The kit, run on all of pyident's own learners and families."""
 
 import itertools
-from contextlib import nullcontext
 
 import pytest
 
-from pyident import MdlLearner, TypicalityLearner
 from pyident.testing import check_family, check_learner, check_model
 from tests.testing.examples import FAMILIES, LEARNERS, PAIRS
 
@@ -15,13 +13,17 @@ def test_every_learner_and_every_family_is_in_a_pair():
     assert {name for _, name in PAIRS} == set(FAMILIES)
 
 
-@pytest.mark.parametrize(("learner", "name"), PAIRS)
-def test_a_learner_passes_exactly_if_it_identifies(learner, name):
-    # Fewer targets where a check is slow, to keep the test command short.
-    slow = learner in (MdlLearner, TypicalityLearner)
-    targets = 2 if FAMILIES[name]._takes() in ("corpus", "sequences") else 4 if slow else 5
-    with nullcontext() if learner.identifies else pytest.raises(AssertionError):
-        assert len(check_learner(learner, FAMILIES[name], targets=targets)) > 1
+@pytest.mark.parametrize(("learner", "name"), [pair for pair in PAIRS if pair[0].identifies])
+def test_a_learner_locks_on_to_the_early_members(learner, name):
+    assert len(check_learner(learner, FAMILIES[name], targets=5)) > 1
+
+
+@pytest.mark.parametrize(("learner", "name"), [pair for pair in PAIRS if not pair[0].identifies])
+def test_a_learner_that_never_identifies_fails(learner, name):
+    with pytest.raises(
+        AssertionError, match=r"does not lock on|leaves the truth|outside the family"
+    ):
+        check_learner(learner, FAMILIES[name], targets=5)
 
 
 @pytest.mark.parametrize("name", FAMILIES)

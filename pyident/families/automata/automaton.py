@@ -10,12 +10,14 @@ import numpy as np
 
 from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, can_end, minimal, reached, string_identity, successors
+from pyident.base.model import Model
 from pyident.base.saving import Document
 from pyident.base.string_pmf import StringPmf
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome
 from pyident.data.tokens import Coded, with_ends
-from pyident.families.automata.model import GraphModel, Trace, read_graph, stored_rows
+from pyident.families.automata.model import GraphModel, Path, read_graph, stored_rows
+from pyident.families.automata.smoothing import with_escape
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
 
 
 class Automaton(GraphModel, StringPmf):
-    """A mapping from each state to its row. Strings start in the first state.
+    """A probabilistic deterministic finite automaton (PDFA), which is a distribution over strings.
 
+    It is given as a mapping from each state to its row. Strings start in the first state.
     A row maps each token to its weight and the next state, and None to the weight of ending there.
     The automaton is kept in its minimal form, so ``==`` compares distributions.
 
@@ -56,7 +59,7 @@ class Automaton(GraphModel, StringPmf):
 
     @classmethod
     def _of(cls, graph: Graph) -> Self:
-        """Trusts that the graph is canonical, and that its strings end."""
+        """The automaton of a graph that is known to be canonical, and whose strings end."""
         automaton = cls.__new__(cls)
         automaton._graph = graph
         return automaton
@@ -99,9 +102,13 @@ class Automaton(GraphModel, StringPmf):
         ended = with_ends(strings, len(self.tokens))
         return np.add.reduceat(self._log2_edges[self._taken(ended)], np.append(0, ended.ends)[:-1])
 
-    def _trace(self, data: Data) -> Trace:
+    def _path(self, data: Data) -> Path:
         ended, times = self._steps(data)
-        return Trace(ended, times, self._taken(ended))
+        return Path(ended, times, self._taken(ended))
+
+    def _smoothed(self, data: Data, tokens: Sequence[Outcome]) -> Model | None:
+        graph = with_escape(self, data, tokens)
+        return Automaton._of(minimal(graph)) if graph else None
 
     def _shortlex(self) -> Iterator[Sequence[int]]:
         code = {token: i for i, token in enumerate(self.tokens)}

@@ -10,6 +10,8 @@ from pyident.base.family import Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.coding.labels import alphabet_bits
 from pyident.data.kinds import Run, Shape
 from pyident.data.outcomes import Outcome, as_alphabet
@@ -39,14 +41,8 @@ class Automata(Searched):
     def __init__(self, alphabet: Iterable[Any] | None = None, *, endless: bool = False) -> None:
         self._alphabet = None if alphabet is None else as_alphabet(alphabet)
         self._endless = endless
-
-    @property
-    def alphabet(self) -> tuple[Outcome, ...] | None:
-        return self._alphabet if self._endless else None
-
-    @property
-    def _tokens(self) -> tuple[Outcome, ...]:
-        return self._alphabet or ()
+        takes: Shape = "run" if endless else "sequences"
+        self._declared = Traits(takes, general=bool(endless), tokens=self._alphabet or ())
 
     def __iter__(self) -> Iterator[GraphModel]:
         listed = listing.machines if self._endless else listing.automata
@@ -64,19 +60,10 @@ class Automata(Searched):
     def _named(self, alphabet: tuple[Outcome, ...]) -> float:
         return alphabet_bits(alphabet) if self._alphabet is None else 0
 
-    def _ordered(self) -> bool:
-        return self._endless
-
-    def _takes(self) -> Shape:
-        return "run" if self._endless else "sequences"
-
-    def _memory(self) -> int | None:
-        return None if self._endless else 0
-
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         run = as_run(sample) if self._endless or isinstance(sample, Run) else None
         if run is None:
-            seen, coded, counts = counted(in_words(sample, self._tokens))
+            seen, coded, counts = counted(in_words(sample, self._alphabet or ()))
         else:
             seen, coded = run._symbols, Coded(run._codes, run._ends)
         alphabet = self._alphabet or seen
@@ -101,3 +88,18 @@ class Automata(Searched):
 
     def __repr__(self) -> str:
         return family_repr("Automata", self._alphabet, endless=bool(self._endless))
+
+
+def _named(request: Request) -> Automata:
+    return Automata(request.alphabet, endless=request.shape == "run")
+
+
+def _default(request: Request) -> Automata | None:
+    suits = request.shape == "corpus" or (request.shape == "run" and not request.listed)
+    return _named(request) if suits else None
+
+
+SPECS = [
+    Spec(("automata",), _named, _default),
+    Spec(("machines",), lambda request: Automata(request.alphabet, endless=True)),
+]

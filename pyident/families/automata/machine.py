@@ -1,5 +1,6 @@
 """A unifilar machine: a measure whose state is hidden, but follows from the symbols."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -11,17 +12,21 @@ import numpy as np
 from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, blocks, reached, renumbered, source
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
+from pyident.base.model import Model
 from pyident.base.saving import Document
+from pyident.base.views import Step
 from pyident.data.encoding import encode
 from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome
 from pyident.data.tokens import Coded, recoded
-from pyident.data.transitions import Context, Sample
-from pyident.families.automata.model import GraphModel, Trace, read_graph, stored_rows
+from pyident.data.transitions import Context
+from pyident.families.automata.model import GraphModel, Path, read_graph, stored_rows
+from pyident.families.automata.smoothing import with_escape
 from pyident.families.chains import MarkovChain
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
+from pyident.support.information import logsumexp
 from pyident.support.rationals import as_tolerance, log2, product
 from pyident.support.steps import Steps
 from pyident.support.words import quote
@@ -33,10 +38,11 @@ _CHAIN_STATES = 4096  # a machine is not compared with chains that have more
 
 
 class UnifilarMachine(GraphModel, Measure):
-    """A mapping from each state to its row, which maps each symbol to its weight and next state.
+    """A unifilar hidden Markov model. In its minimal form, which is kept, it is an ε-machine.
 
-    ``initial`` weighs the first state, and is uniform by default. The machine is kept in its
-    minimal form. In the even process, the 1s between two 0s come in pairs:
+    It is given as a mapping from each state to its row, which maps each symbol to its weight and
+    next state. ``initial`` weighs the first state, and is uniform by default. In the even process,
+    the 1s between two 0s come in pairs:
 
     >>> even = UnifilarMachine({"A": {0: (1, "A"), 1: (1, "B")}, "B": {1: (1, "A")}})
     >>> even.prob([0, 1, 1, 0]), even.prob([0, 1, 0])
@@ -82,7 +88,7 @@ class UnifilarMachine(GraphModel, Measure):
 
     @classmethod
     def _of(cls, graph: Graph, initial: Categorical | None = None) -> Self:
-        """By default it starts uniformly among the states that reach all. There must be some."""
+        """The machine of a graph. By default it starts uniformly in states that reach all."""
         machine = cls.__new__(cls)
         machine._settle(graph, initial or Categorical._even(range(len(graph))))
         if initial is None:
@@ -190,9 +196,6 @@ class UnifilarMachine(GraphModel, Measure):
     def _log2_prefix(self, prefix: Context) -> float:
         return self.log2prob(Run._of([encode(prefix)])) if prefix else 0.0
 
-    def _halts_on(self, sample: Sample) -> Steps[None]:
-        yield from ()
-
     def _coded(self, run: Run) -> Coded:
         return recoded(Coded(run._codes, run._ends), run._symbols, self.tokens)
 
@@ -208,12 +211,33 @@ class UnifilarMachine(GraphModel, Measure):
         log2 = np.array([np.add.reduceat(self._log2_edges[edges], firsts) for edges in walks])
         return np.asarray(np.exp2(log2 - log2.max(axis=0)))
 
-    def _trace(self, data: Data) -> Trace:
-        """From each run's likeliest start."""
+    def _path(self, data: Data) -> Path:
+        """The way of each run from its likeliest start."""
         coded, _, starts = self._forward(as_run(data))
         starts = np.where(starts < 0, min(self._start_weights), starts)
         begun = float(self._initial._log2(self.states)[starts].sum())
-        return Trace(coded, np.ones(data.n), self._kernel.trace(*coded, starts), begun)
+        return Path(coded, np.ones(data.n), self._kernel.trace(*coded, starts), begun)
+
+    def _start(self) -> Any:
+        """A state's number or, until the symbols fix that, log2 of each state's probability."""
+        starts = list(self._start_weights)
+        belief = dict(zip(starts, self._initial._log2(starts).tolist(), strict=True))
+        return belief if starts[1:] else starts[0]
+
+    def _advance(self, state: Any, token: Outcome) -> Step:
+        if not isinstance(state, dict):
+            return super()._advance(state, token)
+        costs: dict[int, float] = {}
+        for own, weight in state.items():
+            row, log2, target = super()._advance(own, token)
+            if row:
+                costs[target] = logsumexp([costs.get(target, math.inf), -weight - log2])
+        total = logsumexp(costs.values())
+        return None, -total, min(costs) if len(costs) == 1 else {s: total - costs[s] for s in costs}
+
+    def _smoothed(self, data: Data, tokens: Sequence[Outcome]) -> Model | None:
+        graph = with_escape(self, data, tokens)
+        return UnifilarMachine._of(graph, Categorical._even(self.states)) if graph else None
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         (state,) = self._initial._sample(1, random)
@@ -232,7 +256,7 @@ class UnifilarMachine(GraphModel, Measure):
 
     @cached_property
     def _moves_key(self) -> Hashable:
-        """The chain's, if the last few symbols always fix the state."""
+        """The key of the equal chain, if the last few symbols always fix the state."""
         order, open_sets = 0, {frozenset(self.states)}
         while open_sets := {states for states in open_sets if len(states) > 1}:
             following = {after for s in open_sets for after in self._spread(s).values()}

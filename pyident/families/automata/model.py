@@ -4,6 +4,7 @@ In a row, the outcome None is the end of a string.
 """
 
 import itertools
+import math
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -15,8 +16,9 @@ import numpy as np
 from pyident import _core
 from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, State
-from pyident.base.model import Canonical
+from pyident.base.model import Canonical, Model
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.base.views import Step, Trace, Visited
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, show
 from pyident.data.tokens import Coded
@@ -38,22 +40,23 @@ class Edge(NamedTuple):
     target: int  # -1 after the end
 
 
-class Trace(NamedTuple):
+class Path(NamedTuple):
     """The way of some data through a graph. Each string ends with the code ``len(tokens)``."""
 
     coded: Coded
     times: Floats  # how often each step is taken
     edges: Codes  # the one that each step takes; -1 from an impossible step on
-    log2_starts: float = 0
+    log2_starts: float | None = None
 
 
 class GraphModel(Canonical):
     _title: ClassVar[str]
     _graph: Graph
+    _by_state = True
 
     @property
     def states(self) -> tuple[int, ...]:
-        """They are numbered in a canonical order, whatever their names were."""
+        """The states' numbers, which are in a canonical order, whatever their names were."""
         return tuple(range(len(self._graph)))
 
     @cached_property
@@ -91,7 +94,7 @@ class GraphModel(Canonical):
     def _starts(self) -> Categorical: ...
 
     @abstractmethod
-    def _trace(self, data: Data) -> Trace: ...
+    def _path(self, data: Data) -> Path: ...
 
     @cached_property
     def _rows(self) -> list[Categorical]:
@@ -109,22 +112,22 @@ class GraphModel(Canonical):
 
     @cached_property
     def _edges(self) -> list[Edge]:
-        """The ends of strings among them."""
+        """Every edge, and every end of a string."""
         return [edge for state in self.states for edge in self._edges_from(state)]
 
     @cached_property
     def _sources(self) -> Codes:
-        """Of the edges."""
+        """The state that each edge leaves."""
         return np.repeat(np.array(self.states, np.int32), [len(r._weights) for r in self._rows])
 
     @cached_property
     def _log2_edges(self) -> Floats:
-        """With minus infinity for the edge -1."""
+        """log2 of each edge's probability, with minus infinity for the edge -1."""
         return np.concatenate([*(row._log2(list(row._weights)) for row in self._rows), [-np.inf]])
 
     @property
     def _kernel(self) -> _core.Edges:
-        """Made anew each time, so that the model can be pickled."""
+        """The edges for the C++ core. They are not cached, so that the model can be pickled."""
         code = {token: i for i, token in enumerate([*self.tokens, None])}
         return _core.Edges(
             list(itertools.accumulate(len(row._weights) for row in self._rows)),
@@ -137,12 +140,46 @@ class GraphModel(Canonical):
     def _moves(self) -> list[dict[Any, int]]:
         return [dict(zip(s.tokens, s.targets, strict=True)) for s in self._graph]
 
-    def _visits(self, data: Data) -> list[Counts]:
+    @cached_property
+    def _steps_by_edge(self) -> dict[tuple[int, Outcome], Step]:
+        pairs = zip(self._edges, self._log2_edges.tolist(), strict=False)
+        return {(e.state, e.token): (self._rows[e.state], log2, e.target) for e, log2 in pairs}
+
+    def _advance(self, state: Any, token: Outcome) -> Step:
+        return self._steps_by_edge.get((state, token), (None, -math.inf, None))
+
+    def _edge_counts(self, data: Data) -> list[Counts]:
         """For each state, how often the data takes each of its edges."""
-        trace = self._trace(data)
-        taken = np.bincount(trace.edges + 1, trace.times, len(self._sources) + 1)[1:].tolist()
+        path = self._path(data)
+        taken = np.bincount(path.edges + 1, path.times, len(self._sources) + 1)[1:].tolist()
         counts = iter(map(round, taken))
         return [{token: next(counts) for token in row._weights} for row in self._rows]
+
+    def _visits(self, data: Data) -> list[Visited]:
+        taken = ({x: n for x, n in counts.items() if n} for counts in self._edge_counts(data))
+        return [v for v in map(Visited, zip(self.states), self._rows, taken) if v.counts]
+
+    @property
+    def _row_count(self) -> int:
+        return len(self._graph)
+
+    def _trace(self, data: Data) -> Trace:
+        strings, times, edges, log2_starts = self._path(data)
+        width = len(self.tokens) + (log2_starts is None)  # a string has an end
+        own = {"states": self._sources[edges], "rows": self._rows, "log2": self._log2_edges[edges]}
+        return Trace.of(strings, width, times, log2_starts=log2_starts, **own)
+
+    def _label(self, context: Any, outcome: Outcome) -> str:
+        return "" if outcome is None else f", to {self._moves[context[0]][outcome]}"
+
+    def _contrast(self, guess: Model) -> str:
+        if not isinstance(guess, type(self)):
+            return ""
+        if len(self._graph) == len(guess._graph):
+            changed = [s for s in self.states if self._graph[s] != guess._graph[s]]
+            if 0 < len(changed) <= 2:
+                return "; ".join(f"in {state}: {self._listing(state)}" for state in changed)
+        return f"another graph, with {self._size}"
 
     def _fields(self) -> Document:
         for row in self._rows:

@@ -4,24 +4,27 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
-from pyident.base.categorical import Categorical
-from pyident.base.deterministic import State, minimal
+from pyident.base.deterministic import Graph, State
+from pyident.base.measure import Measure
 from pyident.data.kinds import Data
-from pyident.data.outcomes import Outcome
+from pyident.data.outcomes import Outcome, in_order
 from pyident.data.transitions import Counts
-from pyident.families.automata.automaton import Automaton
-from pyident.families.automata.machine import UnifilarMachine
 from pyident.families.automata.model import GraphModel
 
+_CELLS = 500_000
 
-def with_escape(model: GraphModel, data: Data, tokens: Sequence[Outcome]) -> GraphModel:
-    """Each edge weighs its count and a half, and the tokens that a state lacks share another half.
 
+def with_escape(model: GraphModel, data: Data, tokens: Sequence[Outcome]) -> Graph | None:
+    """The smoothed graph, or None if it would be too large.
+
+    Each edge weighs its count and a half, and the tokens that a state lacks share another half.
     Those lead to one more state, which knows only how frequent each token is. A string stays
     there. A run goes on to where each symbol most often leads.
     """
-    visits, escape = model._visits(data), len(model._graph)
-    endless = isinstance(model, UnifilarMachine)
+    tokens, escape = in_order({*model.tokens, *tokens}), len(model._graph)
+    if escape * len(tokens) > _CELLS:
+        return None
+    visits, endless = model._edge_counts(data), isinstance(model, Measure)
     alphabet = [*tokens] if endless else [*tokens, None]
 
     def state(counts: Counts, targets: dict[Outcome, int]) -> State:
@@ -38,7 +41,4 @@ def with_escape(model: GraphModel, data: Data, tokens: Sequence[Outcome]) -> Gra
         for token, target in moves.items():
             leads[token, target] += counts[token]
     usual = dict(move for move, _ in reversed(leads.most_common())) if endless else {}
-    graph = (*map(state, visits, model._moves), state(totals, usual))
-    if not endless:
-        return Automaton._of(minimal(graph))
-    return UnifilarMachine._of(graph, Categorical._even(model.states))
+    return (*map(state, visits, model._moves), state(totals, usual))

@@ -8,10 +8,12 @@ from typing import Any
 from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.coding import codes, rows
 from pyident.coding.labels import alphabet_bits
 from pyident.data.kinds import Draws
-from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.outcomes import as_alphabet
 from pyident.data.transitions import Sample, needs_order
 from pyident.families.chains import graph
 from pyident.families.chains.listing import tables
@@ -19,9 +21,9 @@ from pyident.families.chains.model import MarkovChain
 from pyident.families.chains.search import ChainSearch
 from pyident.families.rational_pmfs import RationalPmfs
 from pyident.support import limits
+from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
-
-_STREAMED_STATES = 16
+from pyident.support.words import quote
 
 
 class MarkovChains(Searched):
@@ -44,10 +46,11 @@ class MarkovChains(Searched):
         self._alphabet = None if alphabet is None else as_alphabet(alphabet)
         self._order = None if order is None else as_whole(order, "a chain's order", 0, limits.ORDER)
         self._ergodic = ergodic
+        at_order = self._at_order if order is None else None
+        self._declared = Traits("run", self._order or 0, at_order=at_order)
 
-    @property
-    def alphabet(self) -> tuple[Outcome, ...] | None:
-        return self._alphabet
+    def _at_order(self, order: int) -> Family:
+        return MarkovChains(self._alphabet, order=order, ergodic=self._ergodic)
 
     def __iter__(self) -> Iterator[MarkovChain]:
         listed = tables(declared(self._alphabet, self._name), self._order)
@@ -79,23 +82,6 @@ class MarkovChains(Searched):
             + math.fsum(codes.bits(rows.row_prior(row, size)) for row in table.values())
         )
 
-    def _ordered(self) -> bool:
-        return True
-
-    def _memory(self) -> int:
-        if self._order is not None:
-            return self._order
-        size = max(len(declared(self._alphabet, self._name)), 2)
-        return max(int(math.log(_STREAMED_STATES + 0.5, size)), 1)
-
-    def _at_order(self, order: int) -> Family:
-        if self._order is not None:
-            return self
-        return MarkovChains(self._alphabet, order=order, ergodic=self._ergodic)
-
-    def _pinned_order(self) -> int | None:
-        return self._order
-
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         if isinstance(sample, Draws):
             raise needs_order()
@@ -107,3 +93,15 @@ class MarkovChains(Searched):
         return family_repr(
             "MarkovChains", self._alphabet, order=self._order, ergodic=bool(self._ergodic)
         )
+
+
+def _named(request: Request) -> MarkovChains:
+    order, ergodic = request.settings.pop("order", None), request.settings.pop("ergodic", "false")
+    if ergodic.lower() not in ("true", "false"):
+        raise InputError(f"ergodic is true or false, not {quote(ergodic)}")
+    return MarkovChains(request.alphabet, order=order, ergodic=ergodic.lower() == "true")
+
+
+SPECS = [
+    Spec(("markov", "markov-chains"), _named, lambda r: _named(r) if r.shape == "run" else None)
+]

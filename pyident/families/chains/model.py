@@ -52,7 +52,7 @@ class MarkovChain(Markovian, Canonical):
         starts = {contexts.get(state, state): weight for state, weight in weights.items()}
         if len(self._rows) < len(rows) or len(starts) < len(weights):
             raise InputError("a state is given twice")
-        self._start = Categorical._of({state: starts[state] for state in in_order(starts)})
+        self._first = Categorical._of({state: starts[state] for state in in_order(starts)})
         self._check()
 
     def _check(self) -> None:
@@ -66,7 +66,7 @@ class MarkovChain(Markovian, Canonical):
                         f"state {quote(self._state(context))} leads to"
                         f" {quote(self._state(following))}, which has no row"
                     )
-        for start in self._start.outcomes():
+        for start in self._first.outcomes():
             if start not in self._rows:
                 raise InputError(f"the chain may start in {quote(start)}, which has no row")
 
@@ -76,11 +76,11 @@ class MarkovChain(Markovian, Canonical):
         chain = cls.__new__(cls)
         chain._rows = table
         if start is not None:
-            chain._start = start
+            chain._first = start
         return chain
 
     @cached_property
-    def _start(self) -> Categorical:
+    def _first(self) -> Categorical:
         return Categorical._even(in_order(graph.source(self._rows)))
 
     @property
@@ -95,7 +95,7 @@ class MarkovChain(Markovian, Canonical):
     @property
     def initial(self) -> Categorical:
         """The distribution of the first state."""
-        weights: Mapping[Any, int] = self._start._weights
+        weights: Mapping[Any, int] = self._first._weights
         return Categorical._of({self._state(context): w for context, w in weights.items()})
 
     def row(self, state: Any) -> Categorical:
@@ -167,7 +167,7 @@ class MarkovChain(Markovian, Canonical):
     def _heads(self) -> dict[Context, Categorical]:
         """The first state, a symbol at a time."""
         heads: dict[Context, Counter[Outcome]] = {}
-        weights: Mapping[Any, int] = self._start._weights
+        weights: Mapping[Any, int] = self._first._weights
         for state, weight in weights.items():
             for i, symbol in enumerate(state):
                 heads.setdefault(state[:i], Counter())[symbol] += weight
@@ -184,7 +184,7 @@ class MarkovChain(Markovian, Canonical):
         return self._rows
 
     def _reached(self) -> graph.Table:
-        starts: Any = self._start.outcomes()
+        starts: Any = self._first.outcomes()
         return {state: self._rows[state] for state in graph.depths(self._rows, starts)}
 
     @cached_property
@@ -204,7 +204,7 @@ class MarkovChain(Markovian, Canonical):
 
     def _fields(self) -> Document:
         rows = [[outcome_to_json(c), self._rows[c]._pairs()] for c in self._contexts]
-        return {"initial": self._start._pairs(), "rows": rows}
+        return {"initial": self._first._pairs(), "rows": rows}
 
     @classmethod
     def _from_fields(cls, fields: Document) -> Self:
@@ -223,7 +223,7 @@ class MarkovChain(Markovian, Canonical):
 
     def __repr__(self) -> str:
         rows = {self._state(context): self._rows[context]._weights for context in self._contexts}
-        uniform = self._start._denominator == len(self._start._weights) == len(rows)
+        uniform = self._first._denominator == len(self._first._weights) == len(rows)
         return f"MarkovChain({rows}{'' if uniform else f', initial={self.initial._weights}'})"
 
     def _latex(self) -> str:

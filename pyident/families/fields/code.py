@@ -11,8 +11,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from pyident.coding.codes import GRID, bits, composition_prior, natural_prior, support_prior
+from pyident.data.images import Size
 from pyident.data.outcomes import Outcome
-from pyident.families.fields.images import Size, is_within_limits
+from pyident.families.fields.images import is_within_limits
 from pyident.families.fields.model import RandomField, coupled
 from pyident.support import limits
 

@@ -12,9 +12,11 @@ from pyident import _core
 from pyident.base.family import Searched, declared, family_repr
 from pyident.base.model import Model
 from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.coding.codes import bits, support_prior
 from pyident.coding.labels import set_codes
-from pyident.data.kinds import Shape
+from pyident.data.images import Size, common_size
 from pyident.data.outcomes import Outcome, as_alphabet, in_order
 from pyident.data.transitions import Sample, seen
 from pyident.families.fields import code, images
@@ -32,6 +34,8 @@ class RandomFields(Searched):
     True
     """
 
+    _declared = Traits("images")
+
     def __init__(
         self, alphabet: Iterable[Any] | None = None, *, shape: tuple[int, int] | None = None
     ) -> None:
@@ -47,7 +51,7 @@ class RandomFields(Searched):
             return math.inf
         return min(self._headers(model.shape, model._palette)) + code.weight_bits(model)
 
-    def _headers(self, size: images.Size, colours: Sequence[Outcome]) -> list[float]:
+    def _headers(self, size: Size, colours: Sequence[Outcome]) -> list[float]:
         """The length of each way to name a shape and its colours."""
         if self._size not in (None, size) or not set(self._colours or colours).issuperset(colours):
             return [math.inf]
@@ -56,18 +60,9 @@ class RandomFields(Searched):
             return [named + length for length in set_codes(colours)]
         return [named + bits(support_prior(len(colours), len(self._colours)))]
 
-    def _ordered(self) -> bool:
-        return False
-
-    def _takes(self) -> Shape:
-        return "images"
-
-    def _memory(self) -> int:
-        return 0
-
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
-        size = images.common_size(counts)
+        size = common_size(counts)
         if size is None:
             return SearchResult()
         colours = images.colours_of(counts)
@@ -91,7 +86,7 @@ class RandomFields(Searched):
     def _search_colours(
         self,
         counts: Mapping[Outcome, int],
-        size: images.Size,
+        size: Size,
         colours: Sequence[Outcome],
         budget: Budget,
         rival: float,
@@ -131,3 +126,14 @@ class RandomFields(Searched):
 
     def __repr__(self) -> str:
         return family_repr("RandomFields", self._colours, shape=self._size)
+
+
+def _default(request: Request) -> RandomFields | None:
+    if request.shape != "images":
+        return None
+    return RandomFields(
+        request.alphabet, shape=common_size(request.data.counts) if request.listed else None
+    )
+
+
+SPECS = [Spec(("fields", "random-fields"), lambda r: RandomFields(r.alphabet), _default)]

@@ -1,21 +1,20 @@
-"""Images, which are tuples of rows, and what a field needs to know of them."""
+"""What a random field needs to know of images."""
 
 import itertools
 import math
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyident.data.images import Size
 from pyident.data.outcomes import Outcome, in_order
 from pyident.support import limits
 from pyident.support.arrays import Ints
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
 from pyident.support.words import quote
-
-Size: TypeAlias = tuple[int, int]  # rows and columns
 
 
 def as_size(shape: Any) -> Size:
@@ -40,21 +39,6 @@ def require_within_limits(size: Size, colours: int) -> None:
     limits.require(colours, limits.FIELD_COLOURS, "colours in a random field")
     what = "steps in the partition function, which takes pixels * colours^(shorter side + 1)"
     limits.require(_steps(size, colours), limits.FIELD_STEPS, what)
-
-
-def common_size(outcomes: Collection[Any]) -> Size | None:
-    """None unless all the outcomes are images of one shape."""
-    if set(map(type, outcomes)) != {tuple} or len(heights := set(map(len, outcomes))) != 1:
-        return None
-    if set(map(type, itertools.chain.from_iterable(outcomes))) != {tuple}:
-        return None
-    widths = set(map(len, itertools.chain.from_iterable(outcomes)))
-    return (min(heights), min(widths)) if len(widths) == 1 and 0 not in widths else None
-
-
-def is_images(outcomes: Collection[Outcome]) -> bool:
-    """Whether all are tuples of equally many rows, which are tuples of one length."""
-    return common_size(outcomes) is not None
 
 
 def colours_of(images: Iterable[Any]) -> tuple[Outcome, ...]:

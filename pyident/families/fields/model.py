@@ -14,11 +14,14 @@ from pyident.base.categorical import Categorical, as_categorical
 from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document
+from pyident.base.views import Trace
+from pyident.data.images import Size, common_size
+from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome, show
+from pyident.data.transitions import seen
 from pyident.families.fields.images import (
-    Size,
     as_size,
-    common_size,
+    pixels,
     require_within_limits,
     statistics,
 )
@@ -29,6 +32,8 @@ from pyident.support.markup import dot_graph, dot_text, latex_number, latex_text
 from pyident.support.rationals import as_fraction, log2, lowest_terms
 from pyident.support.words import quote
 
+_NEIGHBOURS = (0, 1), (1, 0), (1, -1), (1, 1), (0, 2), (2, 0)  # so far up, and to the left
+_DEPTHS = 2, 4, 6, 7  # of a pixel's context; the seventh part is its place
 _TABULATED = 64  # images; a field with no more equals the Categorical of them
 
 
@@ -141,9 +146,6 @@ class RandomField(FloatPmf, Canonical):
             return Fraction(0)
         return self._weight(counts) / self.partition_function
 
-    def approx(self, x: Any, eps: Fraction) -> Fraction:
-        return self.prob(x)
-
     def outcomes(self) -> Iterator[Outcome]:
         height, width = self._size
         every = itertools.product(self._palette, repeat=height * width)
@@ -203,6 +205,18 @@ class RandomField(FloatPmf, Canonical):
         logs = counts @ [log2(ratio) for ratio in (*self._coupling, Fraction(1), *self._ratios)]
         known = counts[:, 2:].sum(axis=1) == math.prod(self._size)
         return np.where(known, np.minimum(logs - self._log2_sum, 0), -math.inf)
+
+    def _trace(self, data: Data) -> Trace:
+        counts, (height, length), colours = seen(data), self._size, len(self._palette)
+        codes = pixels(counts, self._size, self._palette)
+        framed = np.pad(codes, ((0, 0), (2, 0), (2, 1)), constant_values=colours)
+        earlier = [
+            framed[:, 2 - up : 2 - up + height, 2 - left : 2 - left + length].ravel()
+            for up, left in _NEIGHBOURS
+        ]
+        earlier.append(np.tile(np.arange(height * length), len(codes)))
+        times = np.repeat(np.array(list(counts.values()), float), height * length)
+        return Trace(codes.ravel().astype(np.int32), colours, times, earlier, _DEPTHS)
 
     def _images(self, pixels: Any) -> list[Any]:
         """From the codes of each image's pixels, in the order of the scan."""

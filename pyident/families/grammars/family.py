@@ -8,9 +8,10 @@ from typing import Any
 from pyident.base.family import Searched, declared, family_repr
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.base.walk import Entry
 from pyident.coding.labels import alphabet_bits
-from pyident.data.kinds import Shape
 from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.data.tokens import counted, in_words
 from pyident.data.transitions import Sample
@@ -20,8 +21,9 @@ from pyident.families.grammars.fitting import Strings
 from pyident.families.grammars.model import Grammar, require_parsable
 from pyident.families.grammars.search import search_given, search_spelled
 from pyident.families.grammars.walking import listed
-from pyident.support.errors import InputError
-from pyident.support.words import plural, quote
+from pyident.support.errors import InputError, naming
+from pyident.support.text import read_text
+from pyident.support.words import plural, printable, quote
 
 
 class Grammars(Searched):
@@ -57,10 +59,7 @@ class Grammars(Searched):
             if foreign := [x for x in named.tokens if x not in (self._alphabet or named.tokens)]:
                 raise InputError(f"the token {quote(foreign[0])} is not in the alphabet")
             self._alphabet, self._code = named.tokens, Given(named)
-
-    @property
-    def _tokens(self) -> tuple[Outcome, ...]:
-        return self._alphabet
+        self._declared = Traits("corpus", tokens=self._alphabet)
 
     def __iter__(self) -> Iterator[Model]:
         return (entry.model for entry in self._entries() if entry)
@@ -75,15 +74,6 @@ class Grammars(Searched):
     def _entries(self) -> Iterator[Entry | None]:
         members = listed(declared(self._code, self._name))
         return (None if member is None else Entry(*member) for member in members)
-
-    def _ordered(self) -> bool:
-        return False
-
-    def _takes(self) -> Shape:
-        return "corpus"
-
-    def _memory(self) -> int:
-        return 0
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         data = counted(in_words(sample, self._alphabet))
@@ -103,3 +93,16 @@ class Grammars(Searched):
         if isinstance(self._code, Given):
             return f"<Grammars with {plural(len(self._code.named.rules), 'given rule')}>"
         return family_repr("Grammars", self._alphabet or None)
+
+
+def _named(request: Request) -> Grammars:
+    path = request.settings.pop("rules", None)
+    with naming(printable(path or "grammars")):
+        return Grammars(request.alphabet, rules=None if path is None else read_text(path))
+
+
+def _default(request: Request) -> Grammars | None:
+    return Grammars(request.alphabet) if request.shape == "corpus" else None
+
+
+SPECS = [Spec(("grammars",), _named, _default, files={".cfg": Grammar, ".pcfg": Grammar})]

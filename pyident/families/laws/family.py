@@ -11,7 +11,9 @@ from pyident.base.categorical import as_categorical
 from pyident.base.family import Searched
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult, combine
+from pyident.base.spec import Request, Spec
 from pyident.coding import codes
+from pyident.data.outcomes import is_natural
 from pyident.data.transitions import Sample, seen
 from pyident.families.laws import profiles
 from pyident.families.laws.domains import Choice, Coins, Domain, Positives, Wholes, dovetail
@@ -25,6 +27,7 @@ from pyident.families.laws.models import (
     Zipf,
 )
 from pyident.families.laws.search import CountTable, Profile, ShapeSearch
+from pyident.support import limits
 from pyident.support.errors import InputError, LimitError
 from pyident.support.words import quote
 
@@ -161,12 +164,6 @@ class CountLaws(Searched):
                 priors.append(math.prod((d.prior(v) for d, v in parts), start=Fraction(1)))
         return self._choice + codes.bits(max(priors))
 
-    def _ordered(self) -> bool:
-        return False
-
-    def _memory(self) -> int:
-        return 0
-
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
         if not all(map(is_count, counts)):
@@ -207,3 +204,25 @@ def _forms(model: Model) -> list[CountLaw]:
             odds = row.prob(1) / (trials * row.prob(0))
             forms.append(Binomial(trials, odds / (1 + odds)))
     return [form for form in forms if form == row]
+
+
+def _default(request: Request) -> CountLaws | None:
+    counts = (is_natural(outcome) and outcome <= limits.COUNT for outcome in seen(request.data))
+    return CountLaws() if request.shape == "draws" and all(counts) else None
+
+
+def _spec(law: type[CountLaw]) -> Spec:
+    def make(request: Request) -> CountLaws:
+        pins, request.settings = request.settings, {}
+        return CountLaws(law._kind, **law._checked(pins))
+
+    def model(settings: dict[str, str]) -> CountLaw:
+        values = law._checked(settings)
+        if missing := [key for key in law._parameters if key not in (*values, "start")]:
+            raise InputError(f"the {law._title()} law needs a value for {missing[0]}")
+        return law(**values)
+
+    return Spec((law._kind,), make, model=model, parameters=law._parameters)
+
+
+SPECS = [Spec(("laws", "count-laws"), lambda _: CountLaws(), _default), *map(_spec, LAWS.values())]

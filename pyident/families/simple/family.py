@@ -4,7 +4,7 @@ import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +13,8 @@ from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
 from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.coding.labels import alphabet_bits
 from pyident.data.encoding import Symbols, used
 from pyident.data.kinds import Run
@@ -56,10 +58,6 @@ class _Simples(Searched):
     def _admits(cls, program: Program, bound: Program | None) -> bool:
         return cls._lists(program) and not cls._model._fault(program, bound)
 
-    @property
-    def alphabet(self) -> tuple[Outcome, ...] | None:
-        return self._alphabet
-
     def __iter__(self) -> Iterator[Simple]:
         alphabet = declared(self._alphabet, self._name)
         programs = (p for p in all_programs() if self._admits(p, self._bound))
@@ -93,7 +91,7 @@ class _Simples(Searched):
                 models = [model for model in models if model in kept]
         found = self._scored(models, sample, steps)
         found = _marginal(found, sample.n, budget.keep) if budget.weigh else found
-        bound = -entropy_bits(sample.counts.values()) if self._ordered() else 0.0
+        bound = -entropy_bits(sample.counts.values()) if self._declared.ordered else 0.0
         result = SearchResult(found, bound, logsumexp(c.cost for c in found), bound, bound)
         return combine([result], budget.keep)
 
@@ -165,17 +163,15 @@ class SimplePmfs(_Simples):
     def _lists(cls, program: Program) -> bool:
         return program._memory == 0
 
-    def _ordered(self) -> bool:
-        return False
-
-    def _memory(self) -> int:
-        return 0
-
     def _proposals(
         self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
     ) -> Iterable[Program]:
         counts = seen(sample)
         return search.for_counts([counts.get(x, 0) for x in alphabet], work)
+
+
+def _no_order(order: int) -> Family:
+    raise InputError("simple measures are no chains of one order: use TypicalityLearner")
 
 
 class SimpleMeasures(_Simples):
@@ -191,19 +187,11 @@ class SimpleMeasures(_Simples):
     """
 
     _model = SimpleMeasure
+    _declared = Traits("run", general=True, at_order=_no_order)
 
     @classmethod
     def _lists(cls, program: Program) -> bool:
         return Op.X in program._ops or program == _UNIFORM
-
-    def _ordered(self) -> bool:
-        return True
-
-    def _memory(self) -> None:
-        return None
-
-    def _at_order(self, order: int) -> Family:
-        raise InputError("simple measures are no chains of one order: use TypicalityLearner")
 
     def _proposals(
         self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
@@ -228,3 +216,17 @@ class BeyondChains(SimpleMeasures):
 
     def _walked(self, sample: Sample, budget: Budget) -> Iterable[Program]:
         return ()
+
+
+def _named(kind: type[_Simples], request: Request) -> Family:
+    return kind(request.alphabet, steps=request.settings.pop("steps", None))
+
+
+def _default(request: Request) -> Family | None:
+    return BeyondChains(request.alphabet) if request.shape == "run" and not request.listed else None
+
+
+SPECS = [
+    Spec(("simple-pmfs",), partial(_named, SimplePmfs)),
+    Spec(("simple-measures",), partial(_named, SimpleMeasures), _default),
+]

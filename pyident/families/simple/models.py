@@ -15,6 +15,7 @@ from pyident.base.measure import Measure, as_prefix, as_run, impossible
 from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json
+from pyident.base.views import Step
 from pyident.data.encoding import Symbols
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, as_alphabet, show
@@ -25,7 +26,7 @@ from pyident.programs.program import Program, as_program
 from pyident.programs.weights import Weights, as_bound
 from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
-from pyident.support.rationals import as_tolerance, log2, product
+from pyident.support.rationals import as_tolerance, log2, log2_ratio, product
 from pyident.support.steps import Steps, attempt
 from pyident.support.words import shorten
 
@@ -114,7 +115,7 @@ class SimplePmf(Simple, FloatPmf):
         return [Inputs(n) for n in range(len(self._alphabet))]
 
     @cached_property
-    def _row(self) -> Categorical:
+    def _whole(self) -> Categorical:
         return self._prompt or self._categorical(self._weights.row(self._calls))
 
     @cached_property
@@ -124,7 +125,7 @@ class SimplePmf(Simple, FloatPmf):
         return self._categorical(rows[0]) if rows else None
 
     def prob(self, x: Any) -> Fraction:
-        return self._row.prob(x)
+        return self._whole.prob(x)
 
     def approx(self, x: Any, eps: Fraction) -> Fraction:
         return self.prob(x)
@@ -147,13 +148,13 @@ class SimplePmf(Simple, FloatPmf):
         return None if self._prompt is None else {(): self._prompt}
 
     def _log2(self, outcomes: Sequence[Outcome]) -> Floats:
-        return self._row._log2(outcomes)
+        return self._whole._log2(outcomes)
 
     def _kl_bits(self, sample: Sample) -> float:
-        return self._row._kl_bits(sample)
+        return self._whole._kl_bits(sample)
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
-        return self._row._sample(n, random)
+        return self._whole._sample(n, random)
 
     def __str__(self) -> str:
         return self._said("n")
@@ -199,6 +200,14 @@ class SimpleMeasure(Simple, Measure):
 
     def _log2_prefix(self, prefix: Context) -> float:
         return 0 - float(self._bits(self._encoded(prefix)).sum())
+
+    def _start(self) -> Past:
+        return Past()
+
+    def _advance(self, state: Past, token: Outcome) -> Step:
+        row = [*self._weights.row(self._weights.after(state)), 0]  # the last is a foreign symbol's
+        state.append(self._places.get(token, -1))
+        return None, log2_ratio(row[state[-1]], sum(row)), state
 
     def _surprisal_within(self, run: Run, steps: int) -> Floats:
         return self._bits(next(self._runs(run)), steps)

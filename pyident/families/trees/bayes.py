@@ -12,7 +12,8 @@ from pyident.coding.codes import bits
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, sort_key
 from pyident.data.transitions import Context
-from pyident.families.trees.model import ContextTree, as_context, inner_contexts
+from pyident.families.trees.model import ContextTree, as_context
+from pyident.families.trees.moves import inner_contexts
 from pyident.families.trees.ranking import SPLIT, Nodes, Option, Path, cheapest
 from pyident.families.trees.search import codes_in
 from pyident.support import limits

@@ -13,11 +13,12 @@ from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult
+from pyident.base.spec import Request, Spec
+from pyident.base.traits import Traits
 from pyident.coding import codes, rows
 from pyident.data.kinds import Draws
-from pyident.data.outcomes import Outcome, as_alphabet
+from pyident.data.outcomes import as_alphabet
 from pyident.data.transitions import Sample, Transitions, needs_order, transitions
-from pyident.families.chains import MarkovChains
 from pyident.families.rational_pmfs import RationalPmfs
 from pyident.families.trees.bayes import TreePosterior
 from pyident.families.trees.code import ROOT, Code, named_bits
@@ -46,10 +47,8 @@ class ContextTrees(Searched):
         self._alphabet = None if alphabet is None else as_alphabet(alphabet)
         self._depth = None if depth is None else as_whole(depth, "a tree's depth", 0, limits.ORDER)
         self._deepest = limits.ORDER if self._depth is None else self._depth
-
-    @property
-    def alphabet(self) -> tuple[Outcome, ...] | None:
-        return self._alphabet
+        at_order = self._at_order if depth is None else None
+        self._declared = Traits("run", self._depth or 0, at_order=at_order)
 
     def __iter__(self) -> Iterator[ContextTree]:
         if len(alphabet := declared(self._alphabet, self._name)) == 1:
@@ -99,17 +98,8 @@ class ContextTrees(Searched):
             raise InputError(f"beta must be at least 1/2 and less than 1, not {quote(beta)}")
         return TreePosterior(data, alphabet, depth, leaf)
 
-    def _ordered(self) -> bool:
-        return True
-
-    def _memory(self) -> int:
-        return MarkovChains(self._alphabet, order=self._depth)._memory()
-
     def _at_order(self, order: int) -> Family:
-        return ContextTrees(self._alphabet, depth=order) if self._depth is None else self
-
-    def _pinned_order(self) -> int | None:
-        return self._depth
+        return ContextTrees(self._alphabet, depth=order)
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         if isinstance(sample, Draws):
@@ -128,3 +118,14 @@ class ContextTrees(Searched):
 
     def __repr__(self) -> str:
         return family_repr("ContextTrees", self._alphabet, depth=self._depth)
+
+
+def _named(request: Request) -> ContextTrees:
+    return ContextTrees(request.alphabet, depth=request.settings.pop("depth", None))
+
+
+def _default(request: Request) -> ContextTrees | None:
+    return _named(request) if request.shape == "run" and not request.listed else None
+
+
+SPECS = [Spec(("trees", "context-trees"), _named, _default)]

@@ -1,7 +1,8 @@
 """A context tree with rational probabilities."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,13 +13,15 @@ from pyident.base.chain import Markovian
 from pyident.base.measure import as_run
 from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.data.kinds import Run
+from pyident.base.views import Visited
+from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
 from pyident.data.tokens import are_characters
-from pyident.data.transitions import Context, suffix
+from pyident.data.transitions import Context, suffix, transitions
 from pyident.families.chains import graph
 from pyident.families.chains.showing import latex_rows, show_row, show_table
 from pyident.families.trees import moves
+from pyident.families.trees.moves import inner_contexts
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
@@ -131,7 +134,7 @@ class ContextTree(Markovian, Canonical):
         """Whether the chain with the same moves is irreducible and aperiodic."""
         if (table := moves.reached(self, limits.STATES)) is None:
             raise limits.past(limits.STATES, "too many states in a chain")
-        return graph.is_ergodic(moves.lasting(self, table))
+        return graph.is_ergodic(moves.lasting(self._leaves, self._match, table))
 
     def to_dot(self) -> str:
         """The tree as a Graphviz graph. Each edge goes one symbol further back."""
@@ -212,6 +215,17 @@ class ContextTree(Markovian, Canonical):
     def _finite_rows(self) -> graph.Table | None:
         return self._chain_rows
 
+    @property
+    def _row_count(self) -> int:
+        return len(self._leaves)
+
+    def _visits(self, data: Data) -> list[Visited]:
+        """The counts by leaf, each of which stands for many contexts of the full length."""
+        leaves: dict[Context, Counter[Outcome]] = {}
+        for context, counts in transitions(data, self.order).rows.items():
+            leaves.setdefault(self._match(context), Counter()).update(counts)
+        return [Visited(leaf, self._row(leaf), counts) for leaf, counts in leaves.items()]
+
     @cached_property
     def _key(self) -> Hashable:
         return self._kind, frozenset(self._leaves.items()), frozenset(self._beginnings.items())
@@ -223,7 +237,7 @@ class ContextTree(Markovian, Canonical):
     def _moves_key(self) -> Hashable:
         if self._chain_rows is None:
             return self._kind, frozenset(self._leaves.items())
-        table = graph.lowest(moves.lasting(self, self._chain_rows))
+        table = graph.lowest(moves.lasting(self._leaves, self._match, self._chain_rows))
         return table.get(()) or frozenset(table.items())
 
     def _given(self) -> dict[Context, Categorical]:
@@ -263,8 +277,3 @@ def as_context(key: Any, symbols: Collection[Outcome]) -> Context:
     if isinstance(context, str) and are_characters(symbols):
         return tuple(context)
     return (context,)
-
-
-def inner_contexts(leaves: Iterable[Context]) -> dict[Context, None]:
-    """The contexts that split on the way to these."""
-    return dict.fromkeys(leaf[i + 1 :] for leaf in leaves for i in range(len(leaf)))

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyident.base.mixture
 import pyident.verdict.smoothing  # noqa: F401  (with the families, every kind of model)
-from pyident import families
 from pyident.base.model import Model, from_document
 from pyident.base.saving import FORMAT, require_shallow
+from pyident.families import registry
 from pyident.support import limits
 from pyident.support.errors import InputError, naming
 from pyident.support.files import PathLike, as_path
@@ -19,8 +19,7 @@ from pyident.support.words import printable, quote
 def load(path: PathLike) -> Model:
     """The model that ``save`` wrote to this file. Nothing in the file is ever run."""
     file = as_path(path)
-    for name in families.__all__:
-        getattr(families, name)
+    registry.specs()
     with naming(printable(str(path))):
         return _model(_document(file))
 

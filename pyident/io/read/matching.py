@@ -30,7 +30,8 @@ def wanted(
     """What a file is read as for this family, and the symbols that it is spelled in."""
     if family is None:
         return usual, declared or ()
-    return family._takes(), declared or family._tokens
+    traits = family._traits()
+    return traits.takes, declared or traits.tokens
 
 
 def respelled(reading: Reading, alphabet: Iterable[Outcome]) -> Reading:

@@ -15,13 +15,11 @@ from pyident.base.measure import as_run
 from pyident.base.model import Model
 from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import is_integer, show
-from pyident.families.automata.model import GraphModel
 from pyident.learners.learner import Change
 from pyident.support.errors import InputError
 from pyident.support.files import PathLike, replacing
 from pyident.support.words import plural, quote, shorten
-from pyident.verdict.comparison import Cell, compare, largest
-from pyident.verdict.distances import order_of, row_of
+from pyident.verdict.comparison import Cell, cells_of, largest
 from pyident.verdict.report import describe
 
 _FORMATS = "png", "pdf", "svg"
@@ -72,7 +70,7 @@ def _label(cell: Cell) -> str:
 
 def plot_fit(model: Model, data: Data, path: PathLike) -> None:
     """Observed against expected counts, or the bits so far for a measure that has no rows."""
-    if not (cells := compare(model, data)):
+    if not (cells := cells_of(model._visits(data))):
         run = as_run(data)
         plot_bits(np.append(0, np.cumsum(model.surprisal(run))), run, title(model, 70), path)
         return
@@ -124,8 +122,8 @@ def plot_guesses(changes: Sequence[Change], data: Data, path: PathLike) -> None:
     else:
         steps = list(changes)
     last = next((model for _, model in reversed(steps) if model is not None), None)
-    cells = largest(compare(last, data), _LINES) if last else []
-    if last and (not cells or isinstance(last, GraphModel)):
+    cells = largest(cells_of(last._visits(data)), _LINES) if last else []
+    if last and (not cells or last._by_state):
         _plot_names(steps, data.n, path)
         return
     with drawing(path) as figure:
@@ -167,6 +165,9 @@ def _plot_names(changes: Sequence[Change], n: int, path: PathLike) -> None:
 
 
 def _probability(model: Model | None, cell: Cell) -> float:
-    order = None if model is None else order_of(model)
-    row = row_of(model, cell.context) if order is not None and order <= len(cell.context) else None
+    row = (
+        model._row_after(cell.context)
+        if model and (model._memory or 0) <= len(cell.context)
+        else None
+    )
     return float(np.exp2(row._log2([cell.outcome])[0])) if row else np.nan

@@ -3,20 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyident.base.categorical import as_categorical
-from pyident.base.chain import Markovian
 from pyident.base.measure import Measure, as_run
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
 from pyident.data.kinds import Corpus, Data
 from pyident.data.outcomes import Outcome, show
-from pyident.data.transitions import suffix
 from pyident.support.words import columns
-from pyident.verdict.distances import row_of
-from pyident.verdict.eprocess import likely_outcomes
 
 _EXACT_BITS = 4000  # a less likely outcome gets no fraction
 
@@ -35,9 +31,8 @@ def predictions(model: Model, data: Data) -> Iterator[Prediction]:
     elif isinstance(model, Measure):
         for run, sequence in enumerate(as_run(data).sequences, 1):
             # As in a check, a chain's start is not held against the data.
-            state = suffix(sequence, model.order) if isinstance(model, Markovian) else None
-            following = (state is not None and row_of(model, state)) or model.next(sequence)
-            yield from _of(following, likely_outcomes(following), run)
+            following: Any = model._row_after(sequence) or model.next(sequence)
+            yield from _of(following, following._likely(), run)
 
 
 def tabled(found: Iterable[Prediction], model: Model) -> str:
