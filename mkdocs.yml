@@ -74,11 +74,13 @@ nav:
       - numeral-study.md
       - ideal-learner.md
   - Reference:
+      - glossary.md
       - papers.md
       - reading-files.md
       - model-files.md
       - codes.md
       - limits.md
       - benchmarks.md
+      - architecture.md
       - building.md
       - api.md
