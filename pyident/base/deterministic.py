@@ -13,7 +13,7 @@ from pyident.data.outcomes import Outcome, in_order
 from pyident.data.tokens import are_characters
 from pyident.support import limits
 from pyident.support.rationals import lowest_terms
-from pyident.support.reach import backward, closure, reaching_all
+from pyident.support.reach import backward, closure, reaching_all, topological
 
 
 class State(NamedTuple):
@@ -113,23 +113,9 @@ def minimal(graph: Sequence[State], start: int = 0) -> Graph:
     return rooted(renumbered(graph, dict(enumerate(block))), block[start])
 
 
-def in_sequence(graph: Graph) -> list[int] | None:
-    """The states, each before all that it leads to. None if there is a cycle."""
-    entering = [0] * len(graph)
-    for state in graph:
-        for target in state.targets:
-            entering[target] += 1
-    order = [i for i, count in enumerate(entering) if not count]
-    for i in order:
-        for target in graph[i].targets:
-            entering[target] -= 1
-            order += [target] * (not entering[target])
-    return order if len(order) == len(graph) else None
-
-
 def string_table(graph: Graph) -> Categorical | None:
     """The strings with their probabilities, if a row can hold them."""
-    if (order := in_sequence(graph)) is None:
+    if len(order := topological(successors(graph))) < len(graph):
         return None
     paths, lengths, bits = [0] * len(graph), [0] * len(graph), [0.0] * len(graph)
     for i in reversed(order):

@@ -151,12 +151,7 @@ def ideal(
     language: Language = None,
     first: First = 1,
     folder: Annotated[
-        Path,
-        typer.Option(
-            "--study",
-            metavar="FOLDER",
-            help="Without SYSTEM: run all its systems.",
-        ),
+        Path, typer.Option("--study", metavar="FOLDER", help="Without SYSTEM: run all its systems.")
     ] = Path("numeral-study"),
     repeats: Annotated[int, typer.Option(metavar="N", help="Streams for each system.")] = 5,
     horizon: Annotated[int, typer.Option(metavar="N", help="The most draws.")] = 100_000,

@@ -1,5 +1,6 @@
 """A program as a value."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
@@ -134,10 +135,7 @@ def as_program(value: Any) -> Program:
 
 
 def all_programs() -> Iterator[Program]:
-    rank = 0
-    while True:
-        yield Program._of(ranks.unrank(rank))
-        rank += 1
+    return (Program._of(ranks.unrank(rank)) for rank in itertools.count())
 
 
 def naturals(values: Any, what: str) -> Iterator[int]:

@@ -69,10 +69,8 @@ class Weights:
                 row.append((yield from steps))
             else:
                 allowed = self._allowed(inputs.n)
-                if (
-                    not (value := attempt(steps, allowed + 1)[1])
-                    and allowed == limits.PROGRAM_STEPS
-                ):
+                _, value = attempt(steps, allowed + 1)
+                if not value and allowed == limits.PROGRAM_STEPS:
                     raise self.program._too_slow(allowed)
                 row += value or [0]
         return row if any(row) else [1] * len(row)

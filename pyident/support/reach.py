@@ -1,6 +1,6 @@
 """What leads to what in a directed graph, given as each node's successors."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 _Node = TypeVar("_Node", bound=Hashable)
@@ -30,6 +30,21 @@ def closure(
             if other not in known:
                 known.add(other)
                 order.append(other)
+    return order
+
+
+def topological(edges: Mapping[_Node, Collection[_Node]]) -> list[_Node]:
+    """The nodes that no cycle leads to, each before its successors (Kahn's algorithm)."""
+    entering = dict.fromkeys(edges, 0)
+    for successors in edges.values():
+        for following in successors:
+            entering[following] += 1
+    order = [node for node in edges if not entering[node]]
+    for node in order:
+        for following in edges[node]:
+            entering[following] -= 1
+            if not entering[following]:
+                order.append(following)
     return order
 
 

@@ -34,4 +34,4 @@ def quote(value: object) -> str:
         text = printable(repr(value)[:41])
     except ValueError:  # Python refuses to print an integer of thousands of digits
         return "a huge number"
-    return text if len(text) <= 40 else text[:37] + "..."
+    return shorten(text, 40)

@@ -143,11 +143,6 @@ def draw_placing(name: str, own: Mapping[str, Any], rows: Rows, y: str, path: Pa
     with drawing(path) as figure:
         axes = figure.subplots()
         _scatter(axes, rows, "irregularity", y)
-        axes.plot(
-            own["irregularity"],
-            own[y],
-            "k*",
-            markersize=16,
-            label=" " + shorten(printable(name), 40),
-        )
+        label = " " + shorten(printable(name), 40)
+        axes.plot(own["irregularity"], own[y], "k*", markersize=16, label=label)
         axes.legend()

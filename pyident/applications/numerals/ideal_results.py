@@ -112,14 +112,8 @@ class IdealStudy:
         table = [["figure", "against", "systems", "correlation", "95% interval"]]
         for c in self.correlations:
             names = c.figure.replace("_", " "), c.against.replace("uniform", "LSTM's learnability")
-            table.append(
-                [
-                    *names,
-                    c.systems,
-                    rounded(c.correlation),
-                    f"{rounded(c.low)} to {rounded(c.high)}",
-                ]
-            )
+            interval = f"{rounded(c.low)} to {rounded(c.high)}"
+            table.append([*names, c.systems, rounded(c.correlation), interval])
         return "\n".join(
             [
                 f"Uniform draws until the guess is the minimal automaton, up to {self.horizon:,}:",

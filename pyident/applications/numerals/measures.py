@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
-from pyident.support.markup import dot_text
+from pyident.support.markup import dot_graph, dot_text
 from pyident.support.words import printable
 
 _PRIVATE_USE, _WINDOW = 0xF0000, 10
@@ -106,10 +106,10 @@ def _window_bits(numerals: tuple[Tokens, ...]) -> float:
 def to_dot(system: NumeralSystem) -> str:
     """The minimal automaton, for Graphviz. Transitions between two states share one arrow."""
     automaton = MinimalDfa(as_system(system)._tokens.values())
-    lines = ["digraph {", "  rankdir=LR;", "  start [shape=point]; start -> 0;"]
+    lines = ["start [shape=point]; start -> 0;"]
     for state, moves in enumerate(automaton.moves):
-        lines.append(f"  {state} [shape={'double' * (state in automaton.accepting)}circle];")
+        lines.append(f"{state} [shape={'double' * (state in automaton.accepting)}circle];")
         for target in dict.fromkeys(moves.values()):
             label = ", ".join(token for token, to in moves.items() if to == target)
-            lines.append(f"  {state} -> {target} [label={dot_text(printable(label))}];")
-    return "\n".join([*lines, "}", ""])
+            lines.append(f"{state} -> {target} [label={dot_text(printable(label))}];")
+    return dot_graph(lines)

@@ -51,13 +51,9 @@ class Placing:
         humans = [row for row in self.others if row["population"] == HUMAN]
         for name in [*_RANKED, *["learnability"] * bool(self.trained)]:
             values = [row[name] for row in humans for _ in range(row["languages"])]
-            own = self.own[name]
-            yield (
-                name,
-                values,
-                sum(v < own - 1e-9 for v in values),
-                sum(v > own + 1e-9 for v in values),
-            )
+            below = sum(value < self.own[name] - 1e-9 for value in values)
+            above = sum(value > self.own[name] + 1e-9 for value in values)
+            yield name, values, below, above
 
     def document(self) -> Document:
         ranks = {

@@ -63,9 +63,8 @@ class Study:
         self._runs = [stored[key] for key in sorted(stored)]
         self._areas: dict[int, list[list[float]]] = {}  # by subject, then by test
         for run in self._runs:
-            for own, area in zip(
-                self._areas.setdefault(run.subject, [[], []]), run.areas, strict=True
-            ):
+            by_test = self._areas.setdefault(run.subject, [[], []])
+            for own, area in zip(by_test, run.areas, strict=True):
                 own.append(area)
 
     @property
@@ -130,17 +129,11 @@ class Study:
 
     @property
     def _local_slopes(self) -> list[Slope]:
-        names = "irregularity", "uniform", "run"
-        return [
-            Slope(
-                f"{name}-like",
-                *names,
-                len(a + b),
-                *regressions.slope_of_two(far - near, a, b),
-                None,
-            )
-            for name, ((near, a), (far, b)) in self._pairs.items()
-        ]
+        names, slopes = ("irregularity", "uniform", "run"), []
+        for name, ((near, a), (far, b)) in self._pairs.items():
+            estimate = regressions.slope_of_two(far - near, a, b)
+            slopes.append(Slope(f"{name}-like", *names, len(a + b), *estimate, None))
+        return slopes
 
     def write(self) -> None:
         """Write the tables and the figures in the folder."""

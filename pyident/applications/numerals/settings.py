@@ -61,15 +61,10 @@ class Settings:
         for name, most in _MOST.items():
             checked[name] = as_whole(getattr(self, name), name, int(name != "test_sample"), most)
         for name, (low, high) in _RANGES.items():
-            if (
-                not low
-                <= (value := float(max(min(as_fraction(getattr(self, name), name), _FAR), -_FAR)))
-                <= high
-            ):
-                raise InputError(
-                    f"{name} must be from {low} to {high}, not {quote(getattr(self, name))}"
-                )
-            checked[name] = value
+            given = getattr(self, name)
+            checked[name] = float(max(min(as_fraction(given, name), _FAR), -_FAR))
+            if not low <= checked[name] <= high:
+                raise InputError(f"{name} must be from {low} to {high}, not {quote(given)}")
         if not isinstance(self.baseline, bool):
             raise InputError(f"baseline is True or False, not {quote(self.baseline)}")
         vars(self).update(checked)

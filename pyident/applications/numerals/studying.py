@@ -13,6 +13,7 @@ from pyident.applications.numerals.results import Study
 from pyident.applications.numerals.settings import as_settings
 from pyident.applications.numerals.store import Outcome, Plan, Subject
 from pyident.applications.numerals.training import Trainer, area, as_repeats, require_trainable
+from pyident.support.arrays import Floats
 from pyident.support.errors import InputError
 from pyident.support.files import PathLike, as_path
 from pyident.support.progress import report
@@ -63,6 +64,11 @@ def study(
         _require_same(plan, stored, str(folder))
         done = store.read_runs(path, plan, len(subjects))
         places = {id(subject.system): place for place, subject in enumerate(subjects)}
+
+        def outcome(agent: Agent, curves: Floats) -> Outcome:
+            areas = [area(curve, plan.settings) for curve in curves]
+            return Outcome(places[id(agent.system)], agent.repeat, areas, curves[:, -1].tolist())
+
         agents = (
             Agent(s.system, plan.settings, plan.seed, r)
             for r in range(plan.repeats)
@@ -76,18 +82,7 @@ def study(
         ]
         with closing(trainer.run(left, store.TESTS, jobs, progress)) as results:
             for group in results:
-                store.add_runs(
-                    path,
-                    (
-                        Outcome(
-                            places[id(agent.system)],
-                            agent.repeat,
-                            [area(curve, plan.settings) for curve in curves],
-                            curves[:, -1].tolist(),
-                        )
-                        for agent, curves in group
-                    ),
-                )
+                store.add_runs(path, (outcome(agent, curves) for agent, curves in group))
     (result := Study(path)).write()
     return result
 

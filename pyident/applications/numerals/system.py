@@ -71,12 +71,8 @@ class NumeralSystem(Mapping[int, str]):
     @classmethod
     def _empty(cls, name: str, *, arithmetic: bool) -> Self:
         system = cls.__new__(cls)
-        system._name, system._arithmetic, system._texts, system._tokens = (
-            str(name),
-            arithmetic,
-            {},
-            {},
-        )
+        system._name, system._arithmetic = str(name), arithmetic
+        system._texts, system._tokens = {}, {}
         return system
 
     @classmethod

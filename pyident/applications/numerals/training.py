@@ -168,20 +168,17 @@ def learnability(
     """
     single = isinstance(systems, NumeralSystem | str) or not isinstance(systems, Iterable)
     listed = list(map(as_system, [systems] if single else _values(systems)))
-    trainer, own = (
-        Trainer(backend, device, network).checked(),
-        as_settings({**settings, "epochs": epochs}),
-    )
+    trainer = Trainer(backend, device, network).checked()
+    own = as_settings({**settings, "epochs": epochs})
     runs: dict[NumeralSystem, dict[int, Floats]] = {system: {} for system in listed}
     for system in runs:
         require_trainable(system, own, test)
     pairs = itertools.product(range(as_repeats(repeats)), runs)
     groups = trainer.groups(Agent(system, own, as_seed(seed), repeat) for repeat, system in pairs)
     try:
-        for agent, curves in itertools.chain.from_iterable(
-            trainer.run(groups, [test], jobs, progress)
-        ):
-            runs[agent.system][agent.repeat] = curves[0]
+        for group in trainer.run(groups, [test], jobs, progress):
+            for agent, curves in group:
+                runs[agent.system][agent.repeat] = curves[0]
     except KeyboardInterrupt:
         if not any(runs.values()):
             raise

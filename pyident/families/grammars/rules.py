@@ -10,7 +10,7 @@ import numpy as np
 
 from pyident.support import limits
 from pyident.support.arrays import Codes
-from pyident.support.reach import closure
+from pyident.support.reach import backward, closure, topological
 
 
 class Rule(NamedTuple):
@@ -84,39 +84,29 @@ def least_length(symbols: Iterable[int], lengths: Sequence[float]) -> float:
 
 def longest(rules: Sequence[Rule]) -> float:
     """The length of the longest string, which is infinite if there is recursion."""
-    rows, lengths = by_left(rules), [math.inf] * len(places_by_left(rules))
-    order, looping = _peeled([{child for rule in row for child in rule.children} for row in rows])
-    for k in order if looping is None else ():
-        lengths[k] = max(least_length(rule.right, lengths) for rule in rows[k])
+    rows = by_left(rules)
+    links = {k: {child for rule in row for child in rule.children} for k, row in enumerate(rows)}
+    lengths = [math.inf] * len(rows)
+    if len(order := topological(links)) == len(rows):
+        for k in reversed(order):
+            lengths[k] = max(least_length(rule.right, lengths) for rule in rows[k])
     return lengths[0]
-
-
-def _peeled(links: Sequence[set[int]]) -> tuple[list[int], int | None]:
-    """The nodes that reach no cycle, each after all that it links to, and a node on a cycle."""
-    left = [set(targets) for targets in links]
-    sources: list[list[int]] = [[] for _ in links]
-    for node, targets in enumerate(links):
-        for target in targets:
-            sources[target].append(node)
-    order = [node for node, targets in enumerate(links) if not targets]
-    for node in order:
-        for source in sources[node]:
-            left[source].remove(node)
-            order += [source] * (not left[source])
-    if (looping := next((node for node, targets in enumerate(left) if targets), None)) is not None:
-        for _ in links:
-            looping = min(left[looping])
-    return order, looping
 
 
 def cyclic(rules: Sequence[Rule], lengths: Sequence[float]) -> int | None:
     """A nonterminal that derives itself and nothing else, if there is one."""
-    links: list[set[int]] = [set() for _ in lengths]
+    links: dict[int, set[int]] = {k: set() for k in range(len(lengths))}
     for rule in rules:
         solid = [symbol for symbol in rule.right if symbol >= 0 or lengths[~symbol]]
         if len(solid) <= 1:
             links[rule.left].update(~symbol for symbol in solid or rule.right if symbol < 0)
-    return _peeled(links)[1]
+    if not (stuck := links.keys() - topological(backward(links))):
+        return None
+    # Each of these leads to another, so a long enough walk among them ends on a cycle.
+    looping = min(stuck)
+    for _ in links:
+        looping = min(links[looping] & stuck)
+    return looping
 
 
 def growth(rules: Sequence[Rule]) -> tuple[int, int]:

@@ -50,13 +50,14 @@ class CountLaw(FloatPmf, Canonical):
         return {name: getattr(self, name) for name in self._parameters}
 
     @property
-    @abstractmethod
     def _range(self) -> tuple[int, int | None]:
-        """The least and the greatest outcome."""
+        """The least outcome, and the greatest if there is one."""
+        return 0, None
 
     @property
-    @abstractmethod
-    def _mode(self) -> int: ...
+    def _mode(self) -> int:
+        """A likeliest outcome. A law that rises before it falls must override this."""
+        return self._range[0]
 
     @abstractmethod
     def _ln(self, counts: Sequence[int]) -> Floats:
@@ -106,9 +107,8 @@ class CountLaw(FloatPmf, Canonical):
 
     def _above(self, bound: float) -> list[Outcome]:
         (low, high), mode, radius = self._range, self._mode, 8
-        while radius < limits.WALK and max(self._log2([mode - radius, mode + radius])) >= np.log2(
-            bound
-        ):
+        least = np.log2(bound)
+        while radius < limits.WALK and max(self._log2([mode - radius, mode + radius])) >= least:
             radius *= 2
         last = mode + radius if high is None else min(mode + radius, high)
         return list(range(max(mode - radius, low), last + 1))

@@ -61,10 +61,6 @@ class Uniform(CountLaw):
     def _range(self) -> tuple[int, int]:
         return self.low, self.high
 
-    @property
-    def _mode(self) -> int:
-        return self.low
-
     @cached_property
     def _table(self) -> Mapping[Outcome, int] | None:
         small = self.high - self.low < limits.OUTCOMES
@@ -161,10 +157,6 @@ class Geometric(CountLaw):
     def _range(self) -> tuple[int, None]:
         return self.start, None
 
-    @property
-    def _mode(self) -> int:
-        return self.start
-
     def _ln(self, counts: Sequence[int]) -> Floats:
         p, q = float(self.p), float(1 - self.p)
         failures = _floats(count - self.start for count in counts)
@@ -203,10 +195,6 @@ class Poisson(CountLaw):
         super().__init__(rate=rate)
 
     @property
-    def _range(self) -> tuple[int, None]:
-        return 0, None
-
-    @property
     def _mode(self) -> int:
         return math.floor(self.rate)
 
@@ -242,10 +230,6 @@ class NegativeBinomial(CountLaw):
 
     def __init__(self, successes: Any, p: Any) -> None:
         super().__init__(successes=successes, p=p)
-
-    @property
-    def _range(self) -> tuple[int, None]:
-        return 0, None
 
     @property
     def _mode(self) -> int:
@@ -305,10 +289,6 @@ class Zipf(CountLaw):
     @property
     def _range(self) -> tuple[int, None]:
         return self.start, None
-
-    @property
-    def _mode(self) -> int:
-        return self.start
 
     def _ln(self, counts: Sequence[int]) -> Floats:
         steps = np.array([log2_ratio(count, self.start) for count in counts]) * math.log(2)

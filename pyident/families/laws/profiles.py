@@ -173,8 +173,7 @@ class BinomialProfile(CoinProfile):
         return float(data.total), (data.n * data.most - data.total) + data.n * (shape - data.most)
 
     def ln(self, shape: float, p: float, q: float) -> Floats:
-        result: Floats = _core.ln_binomial(self.data.values, shape - self.data.values, p, q)
-        return result
+        return np.asarray(_core.ln_binomial(self.data.values, shape - self.data.values, p, q))
 
     def model(self, shape: int, p: Fraction) -> CountLaw:
         return Binomial(shape, p)
@@ -191,8 +190,7 @@ class NegativeBinomialProfile(CoinProfile):
         return self.data.n * shape, float(self.data.total)
 
     def ln(self, shape: float, p: float, q: float) -> Floats:
-        result: Floats = _core.ln_negative_binomial(self.data.values, shape, p, q)
-        return result
+        return np.asarray(_core.ln_negative_binomial(self.data.values, shape, p, q))
 
     def model(self, shape: Fraction, p: Fraction) -> CountLaw:
         return NegativeBinomial(shape, p)
@@ -211,8 +209,7 @@ class GeometricProfile(CoinProfile):
         return float(self.data.n), float(max(self.data.total - self.data.n * round(shape), 0))
 
     def ln(self, shape: float, p: float, q: float) -> Floats:
-        result: Floats = _core.ln_negative_binomial(self.data.values - shape, 1, p, q)
-        return result
+        return np.asarray(_core.ln_negative_binomial(self.data.values - shape, 1, p, q))
 
     def kl_bits(self, shape: float) -> float:
         return super().kl_bits(shape) if shape <= self.data.least else math.inf

@@ -8,23 +8,10 @@ import numpy as np
 
 from pyident.data.kinds import Draws, Run
 from pyident.io.read import names
-from pyident.io.read.cells import (
-    is_digits,
-    is_number,
-    is_padded,
-    is_void,
-    unquote,
-)
+from pyident.io.read.cells import is_digits, is_number, is_padded, is_void, unquote
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, note_skipped
 from pyident.io.read.request import Found, Request
-from pyident.io.read.runs import (
-    LIKELY,
-    LONG,
-    POSSIBLE,
-    as_runs,
-    offer_corpus,
-    refuse_lone_header,
-)
+from pyident.io.read.runs import LIKELY, LONG, POSSIBLE, as_runs, offer_corpus, refuse_lone_header
 from pyident.io.read.spelling import note_case
 from pyident.support.words import quote
 

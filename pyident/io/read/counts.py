@@ -37,13 +37,12 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
         layout = f"a table of strings of {tokens} ({values[0]}) and counts ({counts})"
         return Found(Corpus(_add_up(strings, amounts, request)), layout)
     totals = _add_up(read_joint(values, request), amounts, request)
-    described = listing([str(column) for column in values])
-    return Found(Draws(totals), f"a table of values ({described}) and counts ({counts})")
+    return Found(Draws(totals), f"a table of values ({listing(values)}) and counts ({counts})")
 
 
 def only_column(columns: list[Column]) -> Column:
     if len(columns) > 1:
-        described = listing([str(column) for column in columns])
+        described = listing(columns)
         raise InputError(f"a corpus is one column, and there are {described}: pass one --column")
     return columns[0]
 

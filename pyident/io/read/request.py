@@ -1,6 +1,6 @@
 """What the user asked for, and what the readers have to tell the user."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -97,8 +97,9 @@ def no_data(why: str = "there are no observations") -> InputError:
     return InputError(f"the data is empty: {why}")
 
 
-def listing(items: Sequence[str], most: int = 12) -> str:
+def listing(items: Iterable[object], most: int = 12) -> str:
     """The items as English lists them: "a, b and c"."""
-    if len(items) > most:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    texts = list(map(str, items))
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

@@ -153,7 +153,7 @@ def values_beside(counts: Column, columns: list[Column], request: Request) -> li
     others = [column for column in columns if column is not counts]
     plain = [c for c in others if not names.means_derived(c.name)] or others[:1]
     values = [column for column in plain if column.position < counts.position] or plain
-    if unused := [str(column) for column in others if column not in values]:
+    if unused := [column for column in others if column not in values]:
         request.note(f"Left out {listing(unused)}. --column picks the columns of values.")
     elif len(values) > 1:
         request.note("The outcomes are joint. --column picks some columns and sums over the rest.")
@@ -179,7 +179,7 @@ def only_observed(columns: list[Column], request: Request) -> Column | None:
         left = factors  # a serial number, and outcomes that came out even
     if len(left) != 1:
         return None
-    others = listing([str(column) for column in columns if column is not left[0]])
+    others = listing(column for column in columns if column is not left[0])
     request.note(
         f"Took {left[0]}, since the rest ({others}) only label the rows. --column picks another."
     )

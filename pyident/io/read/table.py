@@ -29,9 +29,6 @@ class Table:
     def part(self, rows: slice) -> "Table":
         return replace(self, columns=[replace(c, cells=c.cells[rows]) for c in self.columns])
 
-    def describe(self) -> str:
-        return listing([str(column) for column in self.columns])
-
     def select(self, wanted: tuple[str, ...], flag: str = "--column") -> list[Column]:
         """The columns that the flag names."""
         chosen = [self._find(name, flag) for name in wanted]
@@ -49,9 +46,9 @@ class Table:
             if len(matches) == 1:
                 return matches[0]
             if matches:
-                positions = listing([str(column.position) for column in matches])
+                positions = listing(column.position for column in matches)
                 raise InputError(f"{quote(name)} names columns {positions}: give {flag} a number")
-        raise InputError(f"there is no column {quote(name)}: the file has {self.describe()}")
+        raise InputError(f"there is no column {quote(name)}: the file has {listing(self.columns)}")
 
 
 def to_table(sheet: Sheet, request: Request) -> Table:

@@ -77,7 +77,7 @@ def _observed(table: Table, columns: list[Column], request: Request) -> list[Col
         return columns
     runs = "" if table.header else "; --header names them, and --as run reads lines as runs"
     raise InputError(
-        f"there are several columns ({table.describe()}):"
+        f"there are several columns ({listing(table.columns)}):"
         f" pick one with --column, or several for joint outcomes{runs}"
     )
 
@@ -94,7 +94,7 @@ def _read_observations(table: Table, columns: list[Column], request: Request) ->
         layout = "one value a line"
         _note_list(columns[0], request)
     else:
-        layout = f"one value a row, from {listing([str(column) for column in columns])}"
+        layout = f"one value a row, from {listing(columns)}"
     if request.prefer == "sequences":
         request.offer("The values are read as one run. --as corpus reads each as a string.")
     if request.ordered:

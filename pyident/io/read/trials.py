@@ -35,7 +35,7 @@ def read_trials(
         runs.setdefault(label, []).append(row)
     _note_disorder(list(runs.values()), others, request)
     data = Run(*([outcomes[row] for row in rows] for rows in runs.values()))
-    return Found(data, f"{layout}; a run for each {listing([str(column) for column in by])}")
+    return Found(data, f"{layout}; a run for each {listing(by)}")
 
 
 def _note_sources(columns: list[Column], request: Request) -> None:

@@ -3,11 +3,7 @@
 from itertools import accumulate, chain, pairwise
 
 from pyident.io.read import margins, names
-from pyident.io.read.cells import (
-    is_number,
-    is_word,
-    mostly_numbers,
-)
+from pyident.io.read.cells import is_number, is_word, mostly_numbers
 from pyident.io.read.columns import as_column, read_outcomes
 from pyident.io.read.lines import MARGIN, SAMPLE, Row, Rows, note_skipped
 from pyident.io.read.request import Found, Request
