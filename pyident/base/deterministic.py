@@ -1,4 +1,4 @@
-"""Deterministic weighted graphs, and their canonical form.
+"""Deterministic weighted graphs, as of a PDFA or an ε-machine, and their canonical form.
 
 Two graphs give the same distribution exactly if their canonical forms are equal.
 """
@@ -17,7 +17,10 @@ from pyident.support.reach import backward, closure, reaching_all, topological
 
 
 class State(NamedTuple):
-    """Weights in lowest terms. The tokens are sorted, and each has a weight and a target."""
+    """A state's weight of stopping, and its sorted tokens, each with a weight and a target.
+
+    The weights are in lowest terms.
+    """
 
     stop: int
     tokens: tuple[Outcome, ...]
@@ -26,7 +29,7 @@ class State(NamedTuple):
 
     @classmethod
     def of(cls, stop: Fraction, moves: Mapping[Outcome, tuple[Fraction, int]]) -> "State":
-        """From weights on any scale. Moves without weight are left out."""
+        """A state from weights on any scale. Moves without weight are left out."""
         tokens = in_order([token for token, (weight, _) in moves.items() if weight])
         first, *rest = lowest_terms([stop, *(moves[token][0] for token in tokens)])
         return cls(first, tokens, tuple(rest), tuple(moves[token][1] for token in tokens))
@@ -36,12 +39,12 @@ class State(NamedTuple):
         return self.stop + sum(self.weights)
 
 
-# It starts in state 0.
+# A graph starts in state 0.
 Graph: TypeAlias = tuple[State, ...]
 
 
 def reached(graph: Sequence[State], *starts: int) -> list[int]:
-    """Breadth first."""
+    """The states that the starts lead to, breadth first."""
     return closure(starts, lambda state: graph[state].targets)
 
 
@@ -65,7 +68,7 @@ def rooted(graph: Sequence[State], start: int) -> Graph:
 
 
 def renumbered(graph: Sequence[State], numbers: Mapping[int, int]) -> Graph:
-    """Of the states that get one number, any one stays."""
+    """The graph with its states renumbered. Of the states that get one number, any one stays."""
     kept = {number: graph[state] for state, number in numbers.items()}
     return tuple(
         State(*kept[i][:3], tuple(map(numbers.__getitem__, kept[i].targets)))
@@ -74,7 +77,7 @@ def renumbered(graph: Sequence[State], numbers: Mapping[int, int]) -> Graph:
 
 
 def blocks(graph: Sequence[State], *, canonical: bool = False) -> list[int]:
-    """For each state, a number that it shares with those that have the same future (Hopcroft).
+    """For each state, a number that it shares with the equivalent states (Hopcroft's algorithm).
 
     ``canonical`` numbers, which take longer, do not depend on the order of the states.
     """
@@ -114,7 +117,7 @@ def minimal(graph: Sequence[State], start: int = 0) -> Graph:
 
 
 def string_table(graph: Graph) -> Categorical | None:
-    """The strings with their probabilities, if a row can hold them."""
+    """The graph's strings with their probabilities, or None if a row cannot hold them."""
     if len(order := topological(successors(graph))) < len(graph):
         return None
     paths, lengths, bits = [0] * len(graph), [0] * len(graph), [0.0] * len(graph)
@@ -138,5 +141,5 @@ def string_table(graph: Graph) -> Categorical | None:
 
 
 def string_identity(graph: Graph) -> Hashable:
-    """What a verdict knows a canonical graph's distribution of strings by."""
+    """The key by which a verdict recognises a canonical graph's distribution of strings."""
     return string_table(graph) or graph

@@ -34,7 +34,7 @@ def outcome_from_json(value: Any) -> Outcome:
 
 
 def pairs_from_json(pairs: Any) -> dict[Outcome, Any]:
-    """A mapping is stored as [outcome, value] pairs, because JSON keys can only be text."""
+    """Reads a mapping, stored as [outcome, value] pairs because JSON keys can only be text."""
     if not isinstance(pairs, list) or not all(isinstance(p, list) and len(p) == 2 for p in pairs):
         raise InputError(f"expected a list of [outcome, value] pairs, not {quote(pairs)}")
     result = {outcome_from_json(outcome): value for outcome, value in pairs}

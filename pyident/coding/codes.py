@@ -17,12 +17,15 @@ _PLAIN, _ROUND = Fraction(15, 16), Fraction(1, 32)
 
 
 def natural_prior(number: int) -> Fraction:
-    """Elias's gamma code, smoothed: about 2 log2(number) bits."""
+    """The prior of a smoothed Elias gamma code, whose length is about 2 log2(number) bits."""
     return Fraction(1, (number + 1) * (number + 2))
 
 
 def support_prior(size: int, alphabet: int) -> Fraction:
-    """Half for the whole alphabet; the other half is even over sizes, then over subsets."""
+    """The prior of one support of this size.
+
+    The whole alphabet has half. The other half is even over sizes, then over subsets.
+    """
     if size == alphabet:
         return Fraction(1, min(alphabet, 2))
     return Fraction(1, 2 * (alphabet - 1) * math.comb(alphabet, size))
@@ -40,7 +43,7 @@ def composition_prior(size: int, denominator: int, *, plain: bool = False) -> Fr
 
 
 def _round_prior(denominator: int) -> Fraction:
-    """One unit is shared by the divisors of powers of ten, and another by the powers of two."""
+    """The round numbers' bonus. Divisors of powers of ten share one unit, powers of two another."""
     twos = (denominator & -denominator).bit_length() - 1
     fives = round(math.log(denominator >> twos, 5))
     if 5**fives << twos != denominator:
@@ -51,12 +54,15 @@ def _round_prior(denominator: int) -> Fraction:
 
 
 def coin_prior(p: Fraction) -> Fraction:
-    """For a probability strictly between 0 and 1."""
+    """The prior of a probability strictly between 0 and 1."""
     return composition_prior(2, p.denominator)
 
 
 def rational_prior(value: Fraction) -> Fraction:
-    """For a positive rational: its whole part, whether more follows, and that as a coin."""
+    """The prior of a positive rational.
+
+    It names the whole part, whether a fractional part follows, and that part as a coin.
+    """
     whole, part = divmod(value, 1)
     return natural_prior(whole) * (coin_prior(part) if part else 1) / 2
 

@@ -21,7 +21,11 @@ def _natural_bits(number: int) -> float:
 
 
 def label_bits(outcome: Outcome) -> float:
-    """Half the prior is on natural numbers, a quarter on text, an eighth each on the rest."""
+    """The code length of one outcome.
+
+    Half the prior is on natural numbers, a quarter on text, and an eighth each on negative integers
+    and on the rest.
+    """
     if is_integer(outcome):
         return 1 + _natural_bits(outcome) if outcome >= 0 else 3 + _natural_bits(-outcome - 1)
     kind, text = (2, outcome) if isinstance(outcome, str) else (3, repr(outcome))
@@ -38,7 +42,7 @@ def _interval_bits(first: int, size: int) -> float:
 
 
 def set_codes(support: Sequence[Outcome]) -> list[float]:
-    """The length of each way to name this sorted set."""
+    """The code length of each way to name this sorted set."""
     codes = [_spelled_bits(len(support), math.fsum(map(label_bits, support)))]
     numbers = [outcome for outcome in support if is_natural(outcome)]
     if len(numbers) == len(support) and numbers[-1] - numbers[0] == len(numbers) - 1:
@@ -47,8 +51,10 @@ def set_codes(support: Sequence[Outcome]) -> list[float]:
 
 
 def alphabet_bits(alphabet: Collection[Outcome]) -> float:
-    """A chain's alphabet holds each label independently. All larger alphabets together then have
-    less than twice the prior of a given one."""
+    """The code length of a chain's alphabet, which holds each label independently.
+
+    All larger alphabets together then have less than twice the prior of a given one.
+    """
     return math.log2(3) + math.fsum(map(label_bits, alphabet))
 
 

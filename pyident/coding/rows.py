@@ -1,7 +1,7 @@
-"""Rational rows: their list, and the best of them for a row of counts.
+"""Rows (distributions with rational probabilities): their list, and the best for some counts.
 
-A row's cost is its code length plus its misfit: the bits that the counts take under it, less those
-they take under their own frequencies.
+A row's cost is its code length plus its ``kl_bits``: n times the KL divergence from the empirical
+distribution to the row, in bits. Its shape is the size of its support, and its denominator.
 """
 
 import heapq
@@ -41,7 +41,7 @@ def row_prior(row: Categorical, alphabet: int) -> Fraction:
 
 
 def _place(alphabet: int, size: int, denominator: int) -> tuple[float, int, int]:
-    """Sorts the shapes of rows by code length, leaving out the round denominators' bonus."""
+    """A key that sorts shapes by code length, leaving out the round denominators' bonus."""
     return bits(shape_prior(alphabet, size, denominator, plain=True)), size, denominator
 
 
@@ -101,14 +101,14 @@ class RowList:
 
 
 class Best(NamedTuple):
-    """The cheapest rows. Weights are those of the seen outcomes, then of any unseen ones."""
+    """The cheapest rows, each with the weights of the seen outcomes and then of any unseen ones."""
 
     rows: list[tuple[Weights, float]]
     floor: float  # no other row costs less, but for those that add other unseen outcomes
 
 
 class Evidence(NamedTuple):
-    """Bounds on the pooled cost of all rows."""
+    """Bounds on the marginal cost of all rows, which is the ``logsumexp`` of their costs."""
 
     least: float
     most: float
@@ -154,7 +154,7 @@ def named_row(seen: Sequence[Outcome], extras: Sequence[Outcome], weights: Weigh
 def fit_row(
     counts: Mapping[Outcome, int], alphabet: Sequence[Outcome], best: Best
 ) -> tuple[list[tuple[Categorical, float]], float]:
-    """Names the rows of ``best``, and gives a cost that no other row on the alphabet is below."""
+    """The rows of ``best`` as models, and a lower bound on any other row's cost on the alphabet."""
     rows, floor = [], best.floor
     for weights, cost in best.rows:
         unseen = (outcome for outcome in alphabet if outcome not in counts)
@@ -173,7 +173,7 @@ def _settle(
     counts: Mapping[Outcome, int],
     alphabet: Sequence[Outcome],
 ) -> list[tuple[Categorical, float]]:
-    """Orders rows that floats cannot: by cost to 40 digits, then by place in the list."""
+    """Orders rows too close for floats: by cost to 40 digits, then by place in the list."""
     first, cost = rows[0]
     index = {outcome: i for i, outcome in enumerate(alphabet)}
 

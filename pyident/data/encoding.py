@@ -1,4 +1,4 @@
-"""From a user's sequence to the small integers that the kernels read."""
+"""Encoding a user's sequence as the small integers that the kernels read."""
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -81,7 +81,7 @@ def _encode_objects(values: list[Any], most: int) -> tuple[list[Outcome], Codes]
 
 
 def refuse_measurements(counts: Mapping[Outcome, int]) -> None:
-    """Refuse decimals that look measured: there are many of them, or few of them repeat."""
+    """Refuses decimals that look measured: there are many of them, or few of them repeat."""
     decimals = [] if are_plain(counts) else list(filter(_has_decimal, counts))
     once = sum(counts[outcome] == 1 for outcome in decimals)
     if len(decimals) > 32 or 2 * once > sum(counts.values()):
@@ -106,7 +106,7 @@ class Symbols:
         self.index = {outcome: code for code, outcome in enumerate(self.outcomes)}
 
     def translate(self, outcomes: Iterable[Outcome]) -> Codes:
-        """The codes of distinct outcomes. If it refuses one, it has added none."""
+        """The codes of distinct outcomes, numbering new ones. If it refuses one, it adds none."""
         outcomes = list(outcomes)
         new = [outcome for outcome in outcomes if outcome not in self.index]
         if new and self.closed:

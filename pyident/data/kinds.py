@@ -138,7 +138,7 @@ class Run:
 
     @classmethod
     def _of(cls, encoded: Iterable[tuple[list[Outcome], Codes]]) -> Self:
-        """From runs that ``encode`` has read."""
+        """A ``Run`` from sequences that ``encode`` has read."""
         run = cls.__new__(cls)
         run._join(encoded)
         return run
@@ -229,7 +229,7 @@ def _is_single(index: Any) -> bool:
 
 
 def _refuse_table_of_counts(rows: Any, counts: Mapping[Outcome, int]) -> None:
-    """Rows such as ("round", 5474) would pass for joint outcomes that came up once each."""
+    """Refuses rows such as ("round", 5474), which would pass for joint outcomes seen once each."""
     tuples = [row for row in counts if isinstance(row, tuple) and row and is_natural(row[-1])]
     if len({row[:-1] for row in tuples}) == sum(counts.values()) > 1:
         name = str(rows.columns[-1]).lower() if hasattr(rows, "columns") else ""
@@ -240,7 +240,10 @@ def _refuse_table_of_counts(rows: Any, counts: Mapping[Outcome, int]) -> None:
 
 
 def counts_in_series(values: Any) -> Any:
-    """A pandas Series from ``value_counts`` holds counts; one indexed by names could be either."""
+    """The counts in a pandas Series from ``value_counts``, or else ``values`` unchanged.
+
+    A Series that could hold either counts or observations, as one indexed by names, is refused.
+    """
     if not _is_series(values) or values.dtype.kind not in "iuf":
         return values
     index = values.index

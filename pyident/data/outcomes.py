@@ -48,8 +48,11 @@ def as_outcome(value: Any, depth: int = 0) -> Outcome:
 
 
 def are_plain(values: Collection[Any]) -> bool:
-    """Whether all are texts, tuples of texts, or tuples of short integers. Such values are outcomes
-    as they stand, and sort as Python sorts them, so a corpus needs no call for each token."""
+    """Whether all the values are texts, tuples of texts, or tuples of short integers.
+
+    Such values are outcomes as they stand, and sort as Python sorts them, so a corpus needs no call
+    for each token.
+    """
     if (kinds := set(map(type, values))) != {tuple}:
         return kinds == {str}
     kinds = set(map(type, chain.from_iterable(values)))
@@ -77,7 +80,7 @@ def is_natural(value: object) -> TypeGuard[int]:
 
 
 def sort_key(outcome: Outcome) -> tuple[int, Any]:
-    """One order for all outcomes: numbers, then text, then tuples, then the rest."""
+    """A key that orders all outcomes: numbers, then text, then tuples, then the rest."""
     if isinstance(outcome, int | float | Fraction):
         return 0, outcome
     if isinstance(outcome, str):

@@ -36,7 +36,7 @@ class Observer(ABC):
 
     @abstractmethod
     def _restart(self) -> None:
-        """The next symbol begins a new run."""
+        """Makes the next symbol begin a new run."""
 
     def observe(self, x: Any) -> None:
         """Take one observation."""
@@ -53,7 +53,7 @@ class Observer(ABC):
             report(f"{self.n:,} observations")
 
     def _observing(self, xs: Iterable[Any] | Draws | Run) -> Iterator[None]:
-        """Pauses after each chunk."""
+        """Takes the observations, and yields after each chunk."""
         for i, (names, run) in enumerate(_runs(xs)):
             if i:
                 self._restart()
@@ -93,7 +93,7 @@ class Observer(ABC):
 
 
 def _runs(xs: Any) -> Iterator[tuple[Sequence[Outcome] | None, Any]]:
-    """Each run. If it is a run of codes, it comes with the outcomes that they name."""
+    """Yields (names, run) for each run. ``names`` is None unless the run holds indices into it."""
     if isinstance(xs, Run):
         yield from ((xs._symbols, part) for part in xs._parts())
     elif isinstance(xs, Draws) and xs._sequence is not None:

@@ -52,13 +52,16 @@ def recoded(strings: Coded, old: Sequence[Outcome], new: Sequence[Outcome]) -> C
 
 
 def with_ends(strings: Coded, end: int) -> Coded:
-    """With this code after each string."""
+    """The same strings, each followed by the code ``end``."""
     ends = strings.ends + np.arange(1, len(strings.ends) + 1)
     return Coded(np.insert(strings.codes, strings.ends, end), ends)
 
 
 def in_words(sample: Sample, alphabet: Collection[Outcome]) -> Sample:
-    """A model whose tokens are words splits a text at white space, so its family must."""
+    """The sample with its texts split at white space, if the alphabet's tokens are words.
+
+    A model with such tokens splits a text in this way, so its family must too.
+    """
     if are_characters(alphabet) or str not in set(map(type, seen(sample))):
         return sample
     counts: Counter[Outcome] = Counter()

@@ -1,4 +1,4 @@
-"""Transition counts: all that a chain needs to know of a run."""
+"""Transition counts, which are a Markov chain's sufficient statistic for a run."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -109,7 +109,7 @@ def count_run(run: Run, order: int) -> _core.Tally:
 
 
 def trace_cells(run: Run, order: int) -> tuple[list[tuple[Context, Outcome]], Codes]:
-    """Each context with a symbol that follows it, and the place among those of every symbol."""
+    """The distinct (context, next symbol) pairs, and the index of each position's pair."""
     tally, parts = _core.Tally(order, limits.STATES), []
     with state_limit():
         for part in run._parts():
@@ -135,7 +135,7 @@ def transitions(sample: Sample, order: int) -> Transitions:
 
 
 def seen(sample: Sample) -> Mapping[Outcome, int]:
-    """The positive counts, in sorted order."""
+    """The sample's positive counts, by outcome in sorted order."""
     return sample._seen if isinstance(sample, Draws) else sample.counts
 
 

@@ -34,7 +34,10 @@ EMPTY: Encoded = (), NOTHING
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Symbols are places in the sorted alphabet. Those that only y has come after it."""
+    """A sequence x and a given sequence y, with each symbol as its place in x's sorted alphabet.
+
+    Symbols that only y has come after that alphabet.
+    """
 
     alphabet: Alphabet
     codes: Codes

@@ -114,14 +114,14 @@ def shortest(x: Encoded, y: Encoded, effort: float) -> Complexity:
 
 
 def _is_hopeless(decoder: Decoder, text: Text, bits: int) -> bool:
-    """An arithmetic code only grows, so its beginning can rule it out."""
+    """Whether an arithmetic code, which only grows, passes ``bits`` on the pilot alone."""
     if not isinstance(decoder, Arithmetic) or len(text) < 4 * PILOT or bits > PILOT:
         return False
     return len(decoder.encode(text.head(PILOT), False).payload) > bits
 
 
 def bounds(x: Encoded, y: Encoded, effort: float, hints: Iterable[Program] = ()) -> Ints:
-    """``hints`` are programs to try as weights, beside what the search finds."""
+    """A program length for each prefix of x. ``hints`` are more programs to try as weights."""
     alphabet, text = to_text(x, y)
     hinted = ((Weighted(program), text) for program in hints if text.size <= WIDEST)
     best = np.full(len(text) + 1, np.iinfo(np.int64).max)

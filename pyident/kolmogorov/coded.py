@@ -55,7 +55,7 @@ class Arithmetic(Decoder):
 
 @dataclass(frozen=True)
 class Tree(Arithmetic):
-    """Context-tree weighting, which at depth 0 is KT. It may learn from y first."""
+    """Context-tree weighting, or Krichevsky-Trofimov at depth 0. It may learn from y first."""
 
     opcode, name = "01", "tree"
     depth: int
@@ -131,7 +131,7 @@ class _UnderProgram(Arithmetic):
 
 
 class Context(_UnderProgram):
-    """KT for each value of a program, modulo 256."""
+    """A Krichevsky-Trofimov estimator for each value of a program, modulo 256."""
 
     opcode, name = "1100", "context"
 

@@ -15,9 +15,9 @@ from pyident.support.words import plural
 
 @dataclass(frozen=True)
 class Copies(Decoder):
-    """Each copy says how many symbols come before it, how far back it reads, and its length.
+    """LZ77-style copies, each with the number of literals before it, its distance and its length.
 
-    It may read y, which stands before the output, and what it writes itself. The last is cut at n.
+    A copy may read y, which stands before the output, and its own output. The last is cut at n.
     """
 
     opcode, name = "1010", "copy"

@@ -37,7 +37,7 @@ class Decoder(ABC):
 
     @abstractmethod
     def encode(self, text: Text, prefixes: bool) -> Coded:
-        """``lengths`` need be right only if ``prefixes`` are asked for."""
+        """The payload for the text. Its ``lengths`` need be right only with ``prefixes``."""
 
     @classmethod
     @abstractmethod
@@ -90,7 +90,7 @@ def listing(codes: tuple[int, ...], alphabet: Alphabet) -> str:
 
 
 def steps_for(program: Program, values: int) -> int:
-    """At most, for this many values."""
+    """An upper bound on the steps that the program takes for this many values."""
     return values * (len(program._tokens) if program._ops.isdisjoint(BINDS) else _VALUE_STEPS)
 
 

@@ -22,7 +22,7 @@ from pyident.support.arrays import Codes
 
 
 class Mode(IntEnum):
-    """As in ``cpp/machine/outputs.hpp``."""
+    """How a program's values become symbols, as in ``cpp/machine/outputs.hpp``."""
 
     VALUES, DIGITS, STRINGS, RUNS = 0, 1, 2, 3
 
@@ -39,7 +39,7 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Outputs(Decoder):
-    """A few literal symbols, and then the program's."""
+    """Writes a few literal symbols, and then those that a program gives."""
 
     opcode, name = "100", "program"
     mode: Mode

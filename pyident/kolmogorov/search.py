@@ -30,7 +30,7 @@ def work_for(n: int, effort: float) -> int:
 
 
 def proposals(text: Text, effort: float) -> Iterator[tuple[Decoder, Text]]:
-    """Each with the text, or with the beginning of it that it is meant for."""
+    """Decoders to try, each with the text or with the beginning of it that it is meant for."""
     yield Literal(), text
     if not len(text):
         return
@@ -91,7 +91,7 @@ def _found(
 
 
 def _trees(pilot: Text) -> list[Tree]:
-    """The best first."""
+    """The context-tree decoders that were tried on the pilot, the best first."""
     bits: dict[Tree, int] = {}
 
     def best_after(*trees: Tree) -> Tree:

@@ -19,7 +19,7 @@ _LONGEST, _TRIED, _SHOWN, _BASES, _SIGN = 9, 600, 200, (2, 3, 4, 5), 32
 
 @dataclass(frozen=True)
 class Substitution(Decoder):
-    """Each state has an image and a symbol. The image of state 0 is 0 and then more."""
+    """A morphic sequence: each state has an image and a symbol. The image of 0 is 0 and more."""
 
     opcode, name = "1011", "substitution"
     images: tuple[tuple[int, ...], ...]
@@ -62,7 +62,7 @@ def find_substitutions(text: Text) -> Iterator[Substitution]:
 
 
 def _on_symbols(x: list[int]) -> Iterator[Substitution]:
-    """With the symbols for states, the lengths of the images settle them all."""
+    """Substitutions for x whose states are its symbols. The images' lengths determine them."""
     waiting: list[tuple[dict[int, list[int]], int, int]] = [({}, 0, 0)]
     for _ in range(_TRIED):
         if not waiting:
@@ -83,7 +83,10 @@ def _on_symbols(x: list[int]) -> Iterator[Substitution]:
 
 
 def _of_one_length(x: Codes, base: int) -> Substitution | None:
-    """An automatic sequence: a position's state is known by what the positions below it hold."""
+    """A substitution with images of length ``base``, if x looks like an automatic sequence.
+
+    A position's state is known by what the positions below it hold.
+    """
     spans = [base**k for k in range(8) if base**k <= min(_SIGN, len(x) // 32)]
     states: dict[bytes, int] = {}
     places: list[int] = []

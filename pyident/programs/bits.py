@@ -79,7 +79,7 @@ class Tape:
         return 1 << width | self.fixed(width)
 
     def choice(self, table: Mapping[str, T]) -> T:
-        """The table's keys must be a complete prefix code."""
+        """Reads one key and returns its value. The keys must be a complete prefix code."""
         word = ""
         while word not in table:
             word += self.take(1)

@@ -46,7 +46,7 @@ class Inputs(NamedTuple):
 
 
 def evaluate(node: Node, inputs: Inputs, variables: tuple[int, ...] = ()) -> Steps[int]:
-    """``variables`` has the latest first."""
+    """Computes the node's value in steps. ``variables`` has the bound values, the latest first."""
     yield
     op, parts, value = node
     if op == Op.VARIABLE:
@@ -80,7 +80,10 @@ def _at(sequence: Sequence[int], place: int) -> int:
 
 
 def _surcharge(op: Op, a: int, b: int) -> int:
-    """Zero where the operands and the result fit in 64 bits, so that the kernel counts alike."""
+    """The extra steps for arithmetic on large numbers.
+
+    It is zero where the operands and the result fit in 64 bits, so that the kernel counts alike.
+    """
     if op == Op.POW and a > 1:
         words = min((a.bit_length() - 1) * b >> 6, WORD)
         return words + (words * words >> 8)

@@ -11,7 +11,7 @@ Tokens: TypeAlias = list[tuple[int, int]]  # as the kernels take a program
 
 
 class Op(IntEnum):
-    """In the order of their codes, as in ``cpp/programs/language.hpp``."""
+    """The operators in the order of their codes, as in ``cpp/programs/language.hpp``."""
 
     N, NUMBER = 0, 1
     ADD, SUB, MUL, DIV, MOD = 2, 3, 4, 5, 6
@@ -31,7 +31,11 @@ _HUGE = len(Op)
 
 
 class Node(NamedTuple):
-    """A variable's value counts outward from the latest one bound, and on into s1, s2, ..."""
+    """A node of a program's syntax tree.
+
+    A variable's ``value`` is a de Bruijn index: it counts outward from the latest one bound, and on
+    into s1, s2, ...
+    """
 
     op: Op
     parts: tuple["Node", ...] = ()
@@ -43,7 +47,7 @@ def number(value: int) -> Node:
 
 
 def walk(node: Node) -> Iterator[Node]:
-    """In prefix order."""
+    """The node and all below it, in prefix order."""
     waiting = [node]
     while waiting:
         yield (node := waiting.pop())

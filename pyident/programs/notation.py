@@ -54,7 +54,7 @@ def parse(text: str) -> Node:
 
 
 def _read(tree: ast.expr, scope: tuple[str, ...], depth: int) -> Node:
-    """``scope`` has the variables, the latest first."""
+    """The node for a Python expression. ``scope`` has the bound variables, the latest first."""
     require_depth(depth)
 
     def of(op: Op, *parts: ast.expr) -> Node:

@@ -66,7 +66,7 @@ class Program:
 
     @cached_property
     def code(self) -> str:
-        """A text of 0s and 1s. No program's code is a prefix of another's."""
+        """The program as a text of 0s and 1s. No program's code is a prefix of another's."""
         return code_of(self._node)
 
     @property
@@ -95,7 +95,7 @@ class Program:
         y: Iterable[int] = (),
         steps: int = limits.PROGRAM_STEPS,
     ) -> int:
-        """The value at n. A ``LimitError`` if that takes more than ``steps``."""
+        """The value at n. Raises ``LimitError`` if that takes more than ``steps``."""
         steps = as_whole(steps, "steps", 0, limits.OBSERVATIONS)
         for value in attempt(self.evaluation(n, x=x, s=s, y=y), steps + 1)[1]:
             return value

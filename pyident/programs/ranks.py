@@ -18,7 +18,7 @@ def _lists(size: int, bits: int) -> int:
 
 
 def _values(op: Op, bits: int) -> range:
-    """Of a leaf, whose code takes these bits after the operator's."""
+    """The values of this operator's leaves whose code takes ``bits`` after the operator's."""
     if op == Op.VARIABLE:
         return range(max(bits - 1, 0), bits)
     if op == Op.NUMBER and bits >= 3 and bits % 2:
@@ -40,7 +40,7 @@ def _require_ranked(bits: int) -> None:
 
 @cache
 def shorter_than(bits: int) -> int:
-    """How many programs are, which is the rank of the first one that is not."""
+    """The number of programs shorter than ``bits``, which is the rank of the next one."""
     return sum(_lists(1, own) for own in range(bits))
 
 

@@ -1,4 +1,4 @@
-"""Many programs on a few inputs, in C++ and on all cores."""
+"""Evaluating many programs on a few inputs, in C++ and on all cores."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -27,7 +27,7 @@ def threads_for(work: int) -> int:
 
 
 def tabulate(ranks: range, inputs: Iterable[int], *, steps: int = 1000) -> Any:
-    """[program, input]: the value at each n of the programs with these ranks, as a masked array.
+    """The values of the programs with these ranks, as a masked array by [program, input].
 
     A value is masked if it takes more than ``steps``, or if a number on the way passes 64 bits.
 
@@ -48,7 +48,7 @@ def tabulate(ranks: range, inputs: Iterable[int], *, steps: int = 1000) -> Any:
 
 
 def table(ranks: range, points: Sequence[tuple[int, int]], steps: int) -> tuple[Any, Any]:
-    """At each (n, x): the values, and where there is none."""
+    """Each program's value at each (n, x), and a mask of where it has none."""
     scene, inputs = _core.Scene(NOTHING, 1, NOTHING), [(n, 0, x) for n, x in points]
     first, count = (ranks.start, len(ranks)) if ranks else (0, 0)
     values, statuses = _core.tabulate(first, count, scene, inputs, steps, threads_for(count))

@@ -37,7 +37,10 @@ def as_bound(steps: Any) -> Program | None:
 
 @dataclass(frozen=True)
 class Weights:
-    """With a ``bound``, a value that runs out of steps is 0. All zeros give the uniform row."""
+    """The rows of weights that a program gives to an alphabet.
+
+    With a ``bound``, a value that runs out of steps is 0. All zeros give the uniform row.
+    """
 
     program: Program
     size: int  # of the alphabet
@@ -51,7 +54,10 @@ class Weights:
         return self._allowances(range(n, n + 1))[0]
 
     def _allowances(self, places: range) -> list[int]:
-        """For each place, or one for all. The limit cuts a bound, and to reach that is an error."""
+        """The steps allowed at each place, or one number for all.
+
+        A bound is cut at the limit on steps, and to reach that limit is an error.
+        """
         if (bound := self.bound) is None:
             return [limits.PROGRAM_STEPS]
         inputs = [(n, 0, 0) for n in (places if Op.N in bound._ops else [0])]
@@ -85,7 +91,7 @@ class Weights:
         return [Inputs(len(past), x, past) for x in range(self.size)]
 
     def rows(self, codes: Codes, start: int = 0) -> Iterator[list[int]]:
-        """Exactly, at each position from ``start`` to the one after the last symbol."""
+        """The exact row at each position, from ``start`` to the one after the last symbol."""
         scene, past = _core.Scene(codes, self.size, NOTHING), Past()
         for n in range(start, len(codes) + 1):
             inputs = [(n, n, x) for x in range(self.size)]
@@ -99,7 +105,10 @@ class Weights:
                 yield row if any(row) else [1] * self.size
 
     def surprisal(self, codes: Codes, budget: int | None = None) -> Floats:
-        """With a ``budget`` of steps, only as far as that reaches. More never reaches less far."""
+        """The bits of each symbol, or only of those that a ``budget`` of steps reaches.
+
+        A larger budget never reaches less far.
+        """
         limited = budget is not None and self.bound is None
         steps = [min((budget or 0) // _FASTER, limits.PROGRAM_STEPS)] if limited else None
         bits = _core.program_surprisal(

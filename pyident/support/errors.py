@@ -26,7 +26,7 @@ class ImpossiblePrefixError(PyidentError, ValueError):
 
 @contextmanager
 def naming(place: str) -> Iterator[None]:
-    """Says where bad input is, before the cause."""
+    """Puts ``place`` before the message of any ``InputError`` that the block raises."""
     try:
         yield
     except InputError as error:

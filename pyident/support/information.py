@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 def logsumexp(costs: Iterable[float]) -> float:
-    """The length of a code that has the probability of all these codes together.
+    """Log-sum-exp on code lengths: -log2 of the sum of 2^-cost.
 
     >>> logsumexp([2, 2]), logsumexp([])
     (1.0, inf)
@@ -19,14 +19,14 @@ def logsumexp(costs: Iterable[float]) -> float:
 
 
 def logdiffexp(total: float, part: float) -> float:
-    """What is left of ``total`` without ``part``. Rounding errs toward more probability."""
+    """The inverse of ``logsumexp``: -log2(2^-total - 2^-part), rounded toward more probability."""
     if math.isinf(total):
         return total
     return total - math.log2(max(-math.expm1(min(total - part, 0) * math.log(2)), 0) + 1e-9)
 
 
 def entropy_bits(counts: Iterable[int]) -> float:
-    """The bits that the counts take under their own frequencies: no distribution needs fewer."""
+    """n times the empirical entropy of the counts. No distribution codes them in fewer bits."""
     alike = Counter(filter(None, counts)).items()
     n = sum(count * times for count, times in alike)
     return math.fsum(times * count * math.log2(n / count) for count, times in alike)

@@ -54,6 +54,6 @@ def past(limit: int, problem: str) -> LimitError:
 
 
 def require(amount: float | Fraction, limit: int, what: str) -> None:
-    """Refuse ``amount`` if it is past ``limit``; ``what`` is a plural noun phrase."""
+    """Refuses ``amount`` if it is past ``limit``. ``what`` is a plural noun phrase."""
     if amount > limit:
         raise past(limit, f"too many {what}")

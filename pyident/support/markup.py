@@ -8,7 +8,10 @@ _MATH = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "<": r"\lt ", ">"
 
 
 def latex_text(text: str) -> str:
-    """For math mode. Special characters go outside ``\\text``, where MathJax and TeX agree."""
+    """The text for math mode.
+
+    Special characters go outside ``\\text``, where MathJax and TeX agree.
+    """
     parts = re.split(r"([\\^~<>#$%&_{}])", text)
     return "".join(
         _MATH.get(part, "\\" + part) if i % 2 else rf"\text{{{part}}}"
@@ -29,11 +32,11 @@ def dot_text(text: str) -> str:
 
 
 def latex_table(lines: Sequence[str], *, more: bool) -> str:
-    """Of two columns. ``more`` says that some lines were left out."""
+    """A LaTeX array of two columns. ``more`` says that some lines were left out."""
     return r"\begin{array}{ll}" + r" \\ ".join([*lines, *[r"\vdots"] * more]) + r"\end{array}"
 
 
 def dot_graph(lines: Iterable[str], *, directed: bool = True) -> str:
-    """A directed graph is drawn from left to right."""
+    """A DOT graph with these statements. A directed one is drawn from left to right."""
     head = "digraph {\n  rankdir=LR;\n" if directed else "graph {\n"
     return head + "".join(f"  {line}\n" for line in lines) + "}\n"

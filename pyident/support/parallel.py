@@ -27,7 +27,7 @@ def in_parallel(
     *,
     threads: bool = False,
 ) -> Generator[tuple[int, T]]:
-    """Each call's place and result, as it finishes. The bar shows on a terminal, with a label.
+    """Yields each call's index and result as it finishes. A ``label`` shows a bar on a terminal.
 
     ``threads`` is for a function that releases the GIL. A joblib backend that is set overrides it.
     """

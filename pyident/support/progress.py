@@ -1,4 +1,4 @@
-"""Long work says what it is doing, to whoever is listening."""
+"""Progress messages from long computations, sent to whoever is listening."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

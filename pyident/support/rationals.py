@@ -102,7 +102,7 @@ def as_weight(given: Any, of: str) -> Fraction:
 
 
 def lowest_terms(weights: Collection[Fraction]) -> list[int]:
-    """Whole numbers in the same proportion, with no common factor."""
+    """Whole numbers in the same proportion as the weights, with no common factor."""
     scale = math.lcm(*(weight.denominator for weight in weights))
     whole = [weight.numerator * (scale // weight.denominator) for weight in weights]
     factor = math.gcd(*whole)

@@ -1,4 +1,4 @@
-"""What leads to what in a directed graph, given as each node's successors."""
+"""Reachability and order in a directed graph, which is given as each node's successors."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import TypeVar

@@ -17,7 +17,7 @@ def finish(steps: Steps[T]) -> T:
 
 
 def attempt(steps: Steps[T], budget: int) -> tuple[int, list[T]]:
-    """Take up to ``budget`` more steps. Gives the steps taken, and the result if there is one."""
+    """Takes up to ``budget`` more steps. Returns the steps taken, and ``[result]`` or ``[]``."""
     for taken in range(budget):
         try:
             next(steps)

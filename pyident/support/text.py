@@ -1,4 +1,4 @@
-"""From a path to text."""
+"""Reading a data file as text, whatever its encoding."""
 
 import re
 import sys

@@ -18,7 +18,7 @@ Answers: TypeAlias = NDArray[np.bool_]  # [check, numeral]: whether the agent is
 
 
 class Weights(NamedTuple):
-    """In PyTorch's shapes and order of gates. ``bias`` is the sum of its two."""
+    """An LSTM's weights, in PyTorch's shapes and order of gates. ``bias`` sums its two biases."""
 
     embedding: Singles
     input: Singles
@@ -30,7 +30,7 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class Agent:
-    """One run. All its chance follows from the seed, the repeat, and the numerals' tokens."""
+    """One training run. Its randomness follows from the seed, the repeat and the tokens."""
 
     system: NumeralSystem
     settings: Settings
@@ -61,7 +61,7 @@ class Agent:
         return _core.Schedule(self.key, s.batch_size, s.batches, s.counting, recited)
 
     def first_weights(self) -> Weights:
-        """From the distributions that PyTorch uses."""
+        """The initial weights, drawn from the distributions that PyTorch uses."""
         # NumPy keeps the stream of this generator the same in every version.
         chance = np.random.RandomState(self.key)
         width, hidden = self.settings.embedding, self.settings.hidden
@@ -79,5 +79,5 @@ class Agent:
         )
 
     def answers(self, means: Singles) -> Answers:
-        """From [check, numeral] means of the policy."""
+        """Whether each answer is right, given the policy's means by [check, numeral]."""
         return np.asarray(np.rint(means * (max(self.system) + 1)) == list(self.system))

@@ -23,13 +23,16 @@ class Entry(NamedTuple):
 
 
 def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """CLDF fixes the dialect of its tables."""
+    """Each row with its line number. CLDF fixes the CSV dialect, so none is guessed."""
     reader = csv.DictReader(io.StringIO(text), restval="")
     return ((reader.line_num, {str(k).lower(): v for k, v in row.items()}) for row in reader)
 
 
 def cldf_entries(text: str, file: Path) -> Iterator[Entry]:
-    """Morphemes are told apart by cognate sets, else by glosses, else by sounds between + signs."""
+    """The first form of each number in each language.
+
+    Morphemes are told apart by cognate sets, else by glosses, else by sounds between + signs.
+    """
     values, forms = {}, list(_records(text))
     if (parameters := file.with_name("parameters.csv")).exists():
         for _, row in _records(read_text(str(parameters))):

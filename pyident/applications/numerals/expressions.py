@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 
 
 def parse(text: str, variables: str = "") -> Tree:
-    """``variables`` is a pattern for what else may stand for a number.
+    """The tree of an expression. ``variables`` is a pattern for what else may stand for a number.
 
     >>> parse("4 x 20 + (10 - 1)")
     ('+', ('*', 4, 20), ('-', 10, 1))
@@ -86,7 +86,7 @@ def tokens_of(tree: Tree) -> tuple[str, ...]:
 
 
 def text_of(tree: Tree) -> str:
-    """With only the brackets that the value needs."""
+    """The tree as text, with only the brackets that its value needs."""
     if not isinstance(tree, tuple):
         return str(tree)
     sign, left, right = tree
@@ -99,6 +99,6 @@ def text_of(tree: Tree) -> str:
 
 
 def from_prefix(form: Iterator[int]) -> Tree:
-    """As ``cpp/numerals/forms.hpp`` gives one."""
+    """The tree of a form in prefix notation, as ``cpp/numerals/forms.hpp`` gives it."""
     first = next(form)
     return first if first > 0 else ("+-*"[-first - 1], from_prefix(form), from_prefix(form))

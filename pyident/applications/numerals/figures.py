@@ -50,7 +50,7 @@ def draw_study(among: Callable[[Iterable[str]], Rows], pairs: Pairs, folder: Pat
 
 
 def _scatter(axes: Axes, rows: Rows, x: str, y: str) -> None:
-    """A dot's area grows with the number of languages that have its system."""
+    """Plots a dot for each system, whose area grows with the number of its languages."""
     for population, (colour, marker) in _STYLES.items():
         if own := [row for row in rows if row["population"] == population]:
             sizes = [28 * row["languages"] ** 0.5 for row in own]
@@ -92,7 +92,10 @@ def _draw_neighbourhoods(pairs: Pairs, path: Path) -> None:
 
 
 def draw_ideal(rows: Rows, ideals: Sequence[Ideal], path: Path) -> None:
-    """A bar spans a system's repeats, and a band the middle 95% of a population's systems."""
+    """Draws the ideal learner's results.
+
+    A bar spans a system's repeats, and a band the middle 95% of a population's systems.
+    """
     with drawing(path) as figure:
         figure.set_size_inches(13, 10.5)
         grid = figure.subplots(3, 3)

@@ -15,7 +15,10 @@ class Lexicon(NamedTuple):
 
 
 class Grammar:
-    """Sizes are in morphemes. No part of a form is worth more than ``top``."""
+    """The forms that Hurford's grammar makes of a lexicon.
+
+    Sizes are in morphemes. No part of a form is worth more than ``top``.
+    """
 
     def __init__(self, lexicon: Lexicon, longest: int, top: int = 200) -> None:
         self._forms, self.sizes = _core.Forms(*lexicon, top, longest), range(1, longest + 1)
@@ -36,7 +39,7 @@ def _operations(system: NumeralSystem) -> Iterator[tuple[str, Tree, Tree]]:
 
 
 def reversed_signs(system: NumeralSystem) -> str:
-    """The operators that it mostly writes the other way round: 10*2 for 2*10, or 1+10 for 10+1."""
+    """The operators that the system mostly writes backward: 10*2 for 2*10, or 1+10 for 10+1."""
     found = list(_operations(system))
     lefts, rights = ({tree[side] for tree in found if tree[0] == "*"} for side in (1, 2))
     rising = [value_of(left) < value_of(right) for sign, left, right in found if sign == "+"]
@@ -51,7 +54,10 @@ def mirrored(tree: Tree, signs: str) -> Tree:
 
 
 def lexicon_of(system: NumeralSystem) -> Lexicon:
-    """A word is a multiplier if it is ever the base of a product, or the larger term of a sum."""
+    """The system's digits, multipliers and operators.
+
+    A word is a multiplier if it is ever the base of a product, or the larger term of a sum.
+    """
     base = 1 if "*" in reversed_signs(system) else 2
     multipliers = {
         tree[base] if tree[0] == "*" else max(tree[1:], key=value_of)

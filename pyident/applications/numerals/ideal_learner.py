@@ -49,7 +49,7 @@ class Ideal:
 
     @property
     def _draws(self) -> list[float]:
-        """In rising order, and infinite where it did not lock on."""
+        """``locked_on`` in rising order, with infinity where the learner did not lock on."""
         return sorted(math.inf if n is None else n for n in self.locked_on)
 
     def __str__(self) -> str:
@@ -147,14 +147,18 @@ def _corpus(numerals: Sequence[Tokens], counts: Sequence[int]) -> Corpus:
 
 
 def _guess(corpus: Corpus) -> Automaton:
-    """That of ``identify``, without the evidence for it."""
+    """The automaton that ``identify`` would guess, without weighing the evidence for it."""
     model = Automata()._search(corpus, Budget(weigh=False)).candidates[0].model
     assert isinstance(model, Automaton)
     return model
 
 
 def _is_minimal(guess: Automaton, oracle: MinimalDfa, *, homonyms: bool) -> bool:
-    """A numeral for two numbers is twice as likely, so its way may need states of its own."""
+    """Whether the guess has the graph of the minimal DFA.
+
+    With ``homonyms`` it may have more states: a numeral for two numbers is twice as likely, so its
+    path may need states of its own.
+    """
     twins, pending = {0: 0}, [0]
     for state in pending:
         moves: Mapping[str, int] = oracle.moves[twins[state]]

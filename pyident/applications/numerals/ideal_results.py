@@ -28,7 +28,7 @@ FIGURES, AGAINST = ("locked_on", "accepted", "wrong"), ("irregularity", "uniform
 
 
 class Correlation(NamedTuple):
-    """Spearman's, over distinct systems, with a 95% bootstrap interval."""
+    """Spearman's rank correlation over distinct systems, with a 95% bootstrap interval."""
 
     systems: str
     figure: str
@@ -40,7 +40,7 @@ class Correlation(NamedTuple):
 
 
 class IdealStudy:
-    """Runs the streams that the study's folder lacks, and stores each at once."""
+    """The ideal learner on a study. It runs the streams that the folder lacks, and stores each."""
 
     def __init__(self, study: Study, repeats: int, horizon: int, seed: int, jobs: int) -> None:
         self._study, self.horizon = study, horizon
@@ -60,7 +60,10 @@ class IdealStudy:
 
     @cached_property
     def systems(self) -> list[Row]:
-        """``locked_on`` is the median. The others are means over the repeats and the sizes."""
+        """A row for each system.
+
+        ``locked_on`` is the median. The other figures are means over the repeats and the sizes.
+        """
         rows = []
         for known, ideal in zip(self._rows.values(), self.ideals, strict=True):
             row = {key: known[key] for key in ("system", "population", "languages", *AGAINST)}
@@ -128,7 +131,10 @@ class IdealStudy:
 
 
 def in_folder(folder: Path, repeats: int, horizon: int, seed: int, jobs: int) -> IdealStudy:
-    """With its table and its figure written. Where there is no study, the quick one is run."""
+    """Runs the ideal learner on a folder's study, and writes its table and its figure.
+
+    Where there is no study, the quick one is run first.
+    """
     plan = as_repeats(repeats), as_horizon(horizon), as_seed(seed)
     known = Study(folder) if store.has_study(folder) else study(folder, jobs=jobs, progress=False)
     if len(known._areas) < len(known._subjects):

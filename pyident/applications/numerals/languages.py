@@ -101,7 +101,7 @@ def human(language: str) -> NumeralSystem:
 
 
 def humans() -> dict[str, NumeralSystem]:
-    """All 128, by code. Only 39 of the systems differ."""
+    """The systems of all 128 languages, by WALS code. Only 39 of them differ."""
     return {code: _system(code) for code in _LANGUAGES}
 
 

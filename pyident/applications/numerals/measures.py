@@ -14,7 +14,7 @@ _PRIVATE_USE, _WINDOW = 0xF0000, 10
 
 
 class Measures(NamedTuple):
-    """``docs/numerals.md`` defines each. The last three are of the minimal automaton."""
+    """The measures that ``docs/numerals.md`` defines. The last three are of the minimal DFA."""
 
     lexicon_size: int
     morphosyntactic_complexity: float
@@ -56,7 +56,7 @@ class MinimalDfa:
 
     @property
     def bits(self) -> float:
-        """Equation 2 of the study: the transitions, the start, and which states accept."""
+        """The DFA's code length, by Equation 2 of the study: edges, start and final states."""
         state = math.log2(len(self.moves))
         return self.transitions * (2 * state + math.log2(self.symbols)) + state + len(self.moves)
 
@@ -80,7 +80,7 @@ def irregularity(system: NumeralSystem) -> float:
 
 
 def measure(system: NumeralSystem) -> Measures:
-    """All the measures. Averages weigh the number n by n^-2."""
+    """All the measures of a system. Averages weigh the number n by n^-2."""
     numerals, need = list(as_system(system)._tokens.values()), [n**-2 for n in system]
     whole = MinimalDfa(numerals)
     windows = (numerals[i : i + _WINDOW] for i in range(max(len(numerals) - _WINDOW, 0) + 1))
@@ -99,7 +99,7 @@ def measure(system: NumeralSystem) -> Measures:
 
 @lru_cache(maxsize=2**15)
 def _window_bits(numerals: tuple[Tokens, ...]) -> float:
-    """Related systems share most of their windows."""
+    """The irregularity of one window, cached because related systems share most of theirs."""
     return MinimalDfa(numerals).bits
 
 

@@ -17,7 +17,7 @@ _leaving = threading.Event()
 
 
 def packed(weights: Weights) -> Singles:
-    """As ``Layout`` in ``cpp/agent/state.hpp`` has them."""
+    """The weights as one array, in the ``Layout`` of ``cpp/agent/state.hpp``."""
 
     def whole(rows: Singles) -> Singles:
         return np.pad(rows, ((0, 0), (0, -rows.shape[1] % _LANES))).ravel()
@@ -62,7 +62,7 @@ def train(agent: Agent, instructions: str | None = None) -> Answers:
 
 @atexit.register
 def _wait_for_threads() -> None:
-    """After Ctrl-C, a thread that came back from the kernel to no interpreter would abort."""
+    """Waits at exit for training threads, which would abort if they came back to no interpreter."""
     _leaving.set()
     while _training:
         time.sleep(0.01)

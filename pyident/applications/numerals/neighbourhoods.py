@@ -16,7 +16,7 @@ _CONSIDERED, _RANDOM_STARTS = 200, 2
 
 
 class Neighbourhood:
-    """Each number may have any form of Hurford's grammar that is as long as its own numeral.
+    """The systems with forms of Hurford's grammar that are as long as this system's numerals.
 
     >>> from pyident.applications.numerals import human
     >>> basque = Neighbourhood(human("basque"))
@@ -40,7 +40,7 @@ class Neighbourhood:
         return self._grammar.count(n, self._sizes[n])
 
     def _trees(self, n: int, most: int) -> dict[Tokens, Tree]:
-        """With its own numeral, even if that is outside the grammar."""
+        """Up to ``most`` forms of n, and its own numeral even if that is outside the grammar."""
         count, chance = self._count(n), random.Random(n)
         places = range(count) if count <= most else sorted(chance.sample(range(count), most))
         forms = (mirrored(self._grammar.form(n, self._sizes[n], i), self._signs) for i in places)
@@ -61,11 +61,11 @@ class Neighbourhood:
         return list(map(text_of, self._trees(n, limits.OUTCOMES).values()))
 
     def most_regular(self) -> NumeralSystem:
-        """By greedy search, on at most 200 forms of each number."""
+        """The most regular system that greedy search finds, on at most 200 forms a number."""
         return self._extreme(1, "most regular")
 
     def least_regular(self) -> NumeralSystem:
-        """By the same search."""
+        """The least regular system that the same search finds."""
         return self._extreme(-1, "least regular")
 
     def _extreme(self, sign: int, title: str) -> NumeralSystem:
@@ -87,7 +87,7 @@ class Neighbourhood:
 
 
 def human_neighbourhoods() -> dict[str, Neighbourhood]:
-    """Each under the name of its first language."""
+    """The distinct neighbourhoods of the human systems, each named for its first language."""
     found: dict[Hashable, Neighbourhood] = {}
     for own in map(Neighbourhood, distinct_humans()):
         found.setdefault((own._system.lexicon, own._lexicon.operators, *own._sizes.values()), own)

@@ -23,7 +23,7 @@ _HUMAN_REPEATS, _RANKED = 2, Measures._fields[:5]
 
 
 def system_named(text: str, language: str | None, first: int) -> NumeralSystem:
-    """A file, rules, or a language's name."""
+    """The system that a command's argument names: a file, rules, or a language."""
     is_file = text == "-" or os.path.isfile(text) or os.path.isfile(os.path.join(text, "forms.csv"))
     if not is_file and re.match(r"\s*[0-9]+\s*([-\u2013\u2212,;:]|$)", text):
         return NumeralSystem.from_rules(text, name=language or "your rules", first=first)
@@ -133,7 +133,11 @@ def measured(system: NumeralSystem) -> Placing:
 
 
 def trained(system: NumeralSystem, study: PathLike | None, options: Mapping[str, Any]) -> Placing:
-    """With a study, its settings and its results are used. Else the human systems are trained."""
+    """Trains the system, and places it among the human systems.
+
+    With a study, its settings and its results are used. Otherwise the human systems are trained
+    too.
+    """
     options = {**options, "progress": False}
     if study is not None:
         settings, others = _from_study(Study(study), system, options)

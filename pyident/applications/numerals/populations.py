@@ -45,9 +45,10 @@ def denic_szymanik_optimal(sizes: Iterable[int] = SIZES, *, seed: int = 0) -> li
 
 
 def yang_regier_optimal(sizes: Iterable[int] = SIZES, *, seed: int = 0) -> list[NumeralSystem]:
-    """The same among human-like systems: a number is q*b+r for the largest base b that it reaches.
+    """For each lexicon size, the human-like system of least morphosyntactic complexity found.
 
-    Where 2b is a word and that is shorter, it is 2b-r.
+    A number is q*b+r for the largest base b that it reaches. Where 2b is a word and that is
+    shorter, it is 2b-r.
     """
     systems = []
     for size in _as_sizes(sizes):

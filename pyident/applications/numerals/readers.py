@@ -64,7 +64,7 @@ def read_systems(
 
 
 def _by_system(entries: list[Entry]) -> Iterator[tuple[str, list[Entry]]]:
-    """A name may come back, after other languages, with a whole second system."""
+    """Each system's name and entries. A name may come back later with a whole second system."""
     blocks: dict[str, list[list[Entry]]] = {}
     for name, block in itertools.groupby(entries, lambda entry: entry.language):
         blocks.setdefault(name, []).append(list(block))
@@ -137,7 +137,7 @@ def _table(text: str, name: str) -> tuple[list[Entry], bool]:
 
 
 def _without_capitals(entries: list[Entry]) -> list[Entry]:
-    """A capital that only ever starts a cell makes no other morpheme. In "taN" it is a sound."""
+    """The entries in lower case, if capitals only ever start a cell. In "taN", one is a sound."""
     if any(entry.numeral[1:] != entry.numeral[1:].lower() for entry in entries):
         return entries
     plain = [entry._replace(numeral=entry.numeral.lower()) for entry in entries]

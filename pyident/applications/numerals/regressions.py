@@ -12,7 +12,7 @@ _RESAMPLES = 2000
 
 
 class Estimate(NamedTuple):
-    """With a 95% interval. NaN where the points are too few."""
+    """A value with its 95% interval. They are NaN where the points are too few."""
 
     value: float
     low: float
@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
 
 
 def _slopes(x: Floats, y: Floats, weights: Floats) -> Floats:
-    """One for each row of weights."""
+    """The weighted least-squares slope for each row of weights."""
     shares = weights / weights.sum(axis=1, keepdims=True)
     centred = x - (shares * x).sum(axis=1, keepdims=True)
     spread = (shares * centred**2).sum(axis=1)
@@ -28,7 +28,7 @@ def _slopes(x: Floats, y: Floats, weights: Floats) -> Floats:
 
 
 def _resampled(size: int, stream: int = 0) -> Floats:
-    """[resample, point]: how often each is drawn."""
+    """How often each point is drawn in each bootstrap resample, by [resample, point]."""
     return (
         np.random.RandomState(stream).multinomial(size, [1 / size] * size, _RESAMPLES).astype(float)
     )
@@ -41,7 +41,10 @@ def _with_interval(value: float, resampled: Floats) -> Estimate:
 
 
 def slope(x: Sequence[float], y: Sequence[float], weights: Sequence[float]) -> Estimate:
-    """A point is resampled with all its weight: languages with one system are one observation."""
+    """The weighted least-squares slope of y on x.
+
+    A point is resampled with all its weight: languages with one system are one observation.
+    """
     if len(x) < 2:
         return Estimate(math.nan, math.nan, math.nan)
     xs, ys, own = (np.array(values, float) for values in (x, y, weights))
@@ -50,7 +53,7 @@ def slope(x: Sequence[float], y: Sequence[float], weights: Sequence[float]) -> E
 
 
 def rank_correlation(x: Sequence[float], y: Sequence[float]) -> Estimate:
-    """Spearman's. An infinite value ranks last, so a bound will do for a value."""
+    """Spearman's rank correlation. Infinity ranks last, so a bound will do for a value."""
     weights = np.vstack([np.ones(len(x)), _resampled(len(x))])
 
     def centred_ranks(values: Sequence[float]) -> Floats:
@@ -71,7 +74,7 @@ def mean(values: Sequence[float]) -> Estimate:
 
 
 def slope_of_two(distance: float, first: Sequence[float], second: Sequence[float]) -> Estimate:
-    """Between two systems this far apart, resampling the runs of each."""
+    """The slope between two systems this far apart, resampling the runs of each."""
     value = float(np.mean(second) - np.mean(first)) / distance
     return _with_interval(value, (_means(second, 1) - _means(first, 0)) / distance)
 

@@ -34,7 +34,7 @@ _NEIGHBOURHOODS = -0.249
 
 
 class Slope(NamedTuple):
-    """Of learnability on a measure, with a 95% bootstrap interval.
+    """The slope of learnability on a measure, with a 95% bootstrap interval.
 
     ``unit`` is what counts once: a language, a distinct system, a run or a neighbourhood.
     """
@@ -182,7 +182,7 @@ class Study:
 
 
 def _cells(row: Mapping[str, Any]) -> list[Any]:
-    """What is unknown is empty, and no text is a spreadsheet's formula."""
+    """The row's CSV cells. NaN is empty, and no text can pass for a spreadsheet's formula."""
     values = ("" if value != value else value for value in row.values())
     return [
         f"'{v}" if isinstance(v, str) and v.startswith(tuple("=+-@\t\r")) else v for v in values

@@ -48,7 +48,7 @@ def _numbers(text: str) -> range:
 
 
 def _solved(template: Tree, n: int) -> dict[str, int]:
-    """The q that leaves the least r, and that r."""
+    """The values of a template's variables for n, with the q that leaves the least r."""
     named = {token: int(token[1:-1]) for token in tokens_of(template) if token[0] == "<"}
     start, with_q, with_r = (
         value_of(template, {**named, "q": q, "r": r}) for q, r in ((0, 0), (1, 0), (0, 1))

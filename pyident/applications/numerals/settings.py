@@ -35,7 +35,7 @@ _RANGES = {  # the least and the greatest
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """``docs/numerals.md`` says which of these the study states, and which are our choices."""
+    """The training settings. ``docs/numerals.md`` says which are the study's, and which ours."""
 
     epochs: int = 30_000
     batches: int = 5
@@ -71,7 +71,7 @@ class Settings:
 
     @property
     def sigma_ratio(self) -> float:
-        """From one epoch to the next."""
+        """The factor by which the policy's sigma changes from one epoch to the next."""
         return math.pow(self.sigma_end / self.sigma_start, 1 / max(self.epochs - 1, 1))
 
     @property
@@ -114,7 +114,7 @@ def as_need(need: Any) -> float | dict[int, float]:
 
 
 def shares(need: Need, system: NumeralSystem) -> Floats:
-    """Of each of the system's numbers."""
+    """The probability of each of the system's numbers, under this need distribution."""
     if isinstance(plain := as_need(need), dict):
         if foreign := plain.keys() - system.keys():
             raise system._fault(f"number {min(foreign)} has a weight, and no numeral")

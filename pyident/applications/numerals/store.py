@@ -43,7 +43,7 @@ class Subject(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Of one run, under each of the tests."""
+    """The result of one run, under each of the tests."""
 
     subject: int
     repeat: int
@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 
 class Stream(NamedTuple):
-    """Of the ideal learner, on one stream of uniform draws and one of power-law draws."""
+    """The ideal learner's result on one stream of uniform draws and one of power-law draws."""
 
     locked_on: int | None
     accepted: list[float]
@@ -77,7 +77,7 @@ def has_study(folder: Path) -> bool:
 
 
 def require_free(folder: Path) -> None:
-    """A study writes over its own files, so it begins only where there are no others."""
+    """Makes the folder, and refuses one that holds other files, which a study could overwrite."""
     with _using(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if any(not path.name.startswith(".") for path in folder.iterdir()):
@@ -122,7 +122,7 @@ def add_runs(folder: Path, runs: Iterable[Outcome]) -> None:
 
 
 def read_streams(folder: Path) -> dict[tuple[int, ...], Stream]:
-    """By subject, repeat, horizon and seed."""
+    """The stored streams, by subject, repeat, horizon and seed."""
     streams = {}
     with _using(path := folder / _STREAMS):
         for line in map(json.loads, _whole_lines(path)):
@@ -137,7 +137,7 @@ def add_stream(folder: Path, key: tuple[int, ...], stream: Stream) -> None:
 
 
 def _whole_lines(path: Path) -> list[bytes]:
-    """A last line with no end was cut short, and does not count."""
+    """The file's lines, without a last one that has no newline and so was cut short."""
     return path.read_bytes().split(b"\n")[:-1] if path.exists() else []
 
 

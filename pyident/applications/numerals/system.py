@@ -37,7 +37,7 @@ class NumeralSystem(Mapping[int, str]):
 
     @classmethod
     def from_rules(cls, text: str, *, name: str = "", first: int = 1) -> Self:
-        """From ranges, bases and exceptions. A later rule overrides an earlier one.
+        """A system from ranges, bases and exceptions. A later rule overrides an earlier one.
 
         >>> NumeralSystem.from_rules("1-10; 11-99: q*10+r; 19-79 by 10: q*10-1")[29]
         '3*10-1'
@@ -55,7 +55,7 @@ class NumeralSystem(Mapping[int, str]):
     def from_morphemes(
         cls, numerals: Mapping[Any, Iterable[Any]], *, name: str = "", first: int = 1
     ) -> Self:
-        """From segmented words with no arithmetic. A text is split at its spaces.
+        """A system from segmented words with no arithmetic. A text is split at its spaces.
 
         >>> NumeralSystem.from_morphemes({1: "urapon", 2: "ukasar", 3: "ukasar urapon"}).lexicon
         ('ukasar', 'urapon')
@@ -126,7 +126,7 @@ class NumeralSystem(Mapping[int, str]):
 
     @property
     def lexicon(self) -> Tokens:
-        """The distinct morphemes. Operators are none."""
+        """The distinct morphemes, which do not include the operators."""
         if not self._arithmetic:
             return tuple(sorted(self._symbols))
         return tuple(sorted(set(self._symbols).difference(OPERATORS), key=int))
@@ -141,7 +141,7 @@ class NumeralSystem(Mapping[int, str]):
 
     @property
     def _symbols(self) -> Tokens:
-        """In order of first use."""
+        """The distinct tokens, in order of first use."""
         return tuple({token: None for tokens in self._tokens.values() for token in tokens})
 
     def _document(self) -> Document:

@@ -31,7 +31,10 @@ _TOGETHER, _TOGETHER_OFF_CPU = 256, 4096
 
 @dataclass(frozen=True)
 class Learnability:
-    """``runs`` has each run's area, in epochs. ``accuracy`` is their mean curve, at ``epochs``."""
+    """The result of training on one system.
+
+    ``runs`` has each run's area, in epochs. ``accuracy`` is their mean curve, at ``epochs``.
+    """
 
     system: NumeralSystem
     runs: tuple[float, ...]
@@ -44,7 +47,7 @@ class Learnability:
 
     @property
     def standard_error(self) -> float:
-        """Of the mean; NaN for one run."""
+        """The standard error of the mean, which is NaN for one run."""
         return standard_error(self.runs)
 
     def __float__(self) -> float:
@@ -76,7 +79,7 @@ class Trainer(NamedTuple):
         return self._replace(device=str(self.device or "cpu"))
 
     def groups(self, agents: Iterable[Agent]) -> list[list[Agent]]:
-        """Those that train together. On a processor, a group never holds two systems."""
+        """The agents in groups that train together. On a CPU, no group holds two systems."""
         if self.backend == "native" or self.network is not None:
             return [[agent] for agent in agents]
         mixed = not self.device.startswith("cpu")
@@ -88,7 +91,7 @@ class Trainer(NamedTuple):
         return [own[i : i + size] for own in found.values() for i in range(0, len(own), size)]
 
     def curves(self, group: list[Agent], tests: Sequence[Need]) -> list[Floats]:
-        """For each agent: [test, check] accuracy."""
+        """Trains the group, and returns each agent's accuracy by [test, check]."""
         if self.backend == "native":
             answers = list(map(native.train, group))
         else:
@@ -100,7 +103,7 @@ class Trainer(NamedTuple):
     def run(
         self, groups: list[list[Agent]], tests: Sequence[Need], jobs: int, progress: bool
     ) -> Generator[list[tuple[Agent, Floats]]]:
-        """Each group's curves, as it finishes."""
+        """Yields each group's agents with their curves, as it finishes."""
         calls = [(self, group, tests) for group in groups]
         if self.device not in (None, "cpu") and jobs == -1:
             jobs = 1  # one process fills the device

@@ -29,7 +29,7 @@ class Stacked(nn.Module):
         self.second_bias = nn.Parameter(torch.zeros_like(self.weights[3]))
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """From [agent, numeral, place] and [agent, numeral]."""
+        """The policy's means, from tokens by [agent, numeral, place] and their lengths."""
         embedding, inputs, recurrent, bias, output, output_bias = self.weights
         table = torch.baddbmm((bias + self.second_bias)[:, None], embedding, inputs.mT)
         # A product, unlike a gather, has the same gradient on every run on a GPU.
@@ -74,7 +74,7 @@ def as_device(name: Any) -> torch.device:
 def train(
     agents: Sequence[Agent], device: Any, network: Callable[[int], nn.Module] | None = None
 ) -> list[Answers]:
-    """The agents share their settings and their range of numbers."""
+    """Trains the agents by REINFORCE. They must share their settings and range of numbers."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # or sums would depend on the number of cores
     try:

@@ -1,4 +1,4 @@
-"""From a graph with counts to its best automata: the best rational row for each state."""
+"""The best automata on a graph with counts, from the best rational row for each state."""
 
 import itertools
 import math
@@ -36,7 +36,7 @@ class Choice(NamedTuple):
 
 
 class Rows:
-    """Rows over one alphabet, each fitted and weighed once."""
+    """A cache of the best rows and the marginal cost for each row of counts, over one alphabet."""
 
     def __init__(self, alphabet: Sequence[Outcome], budget: Budget) -> None:
         self.alphabet, self.budget = alphabet, budget
@@ -44,7 +44,7 @@ class Rows:
         self._evidence: dict[Counts, rows.Evidence] = {}
 
     def choices(self, counts: Counts, states: int, may_stop: bool) -> list[Choice]:
-        """The best first. ``may_stop`` says that the first unseen outcome needs no edge."""
+        """The best rows, in order. ``may_stop`` says the first unseen outcome needs no edge."""
         width = len(self.alphabet)
         # Rounded, so that graphs of nearly the same size share their rows.
         price = math.log2(states) if states < 4 else states.bit_length() - 1
@@ -66,7 +66,7 @@ class Rows:
 
 @lru_cache(maxsize=256)
 def _supports(width: int, seen: int, price: float, may_stop: bool) -> _core.Supports:
-    """The subsets of the alphabet, where each edge that is added costs ``price`` bits."""
+    """The prior on subsets of the alphabet, where each added edge costs ``price`` bits."""
     sizes = np.arange(seen, width + 1)
     orders = np.append(0, np.cumsum(np.log2(np.arange(1, width + 1))))
     priors = (
@@ -83,15 +83,18 @@ class Member(NamedTuple):
 
 
 class Saving(NamedTuple):
-    """How much less than a state's best row some of its rows cost together."""
+    """The bits by which the marginal cost of some of a state's rows is below its best row's."""
 
-    most: float  # all of them, at most
-    own: float  # those that add no edge, at least
-    wider: float  # those that do, at most
+    most: float  # an upper bound, for all rows
+    own: float  # a lower bound, for those that add no edge
+    wider: float  # an upper bound, for those that do
 
 
 class Fit:
-    """Costs here are the bits of the graph and of the data, with nothing taken off."""
+    """The automata on one graph.
+
+    Costs here are the bits of the graph and of the data, with no entropy subtracted.
+    """
 
     def __init__(self, found: _core.FoundGraph, fitted: Rows, run: Run | None) -> None:
         self.found, self._fitted, self._run = found, fitted, run
@@ -111,7 +114,7 @@ class Fit:
 
     @cached_property
     def cost(self) -> float:
-        """With the best rows, even if they make some states equal and the graph not minimal."""
+        """The cost with the best rows, even if they make states equal and the graph not minimal."""
         if self._run is None:
             return self._shape + self._entropy + math.fsum(row[0][0] for row in self._choices)
         if self.best is None:
@@ -122,7 +125,7 @@ class Fit:
 
     @cached_property
     def best(self) -> Member | None:
-        """None if no state of a machine reaches all the others."""
+        """The member with the best rows, or None for a machine in which no state reaches all."""
         return self._member({})
 
     @property
@@ -152,7 +155,7 @@ class Fit:
         return found
 
     def widened(self, wider: Rows) -> float:
-        """At most the cost of this graph over a larger alphabet, if it has more edges."""
+        """A lower bound on this graph's marginal cost with more edges, on a larger alphabet."""
         every = own = self.cost
         for counts, ((cost, _), *_) in zip(self.counts, self._choices, strict=True):
             best = wider.choices(counts, len(self.counts), False)[0]
@@ -164,7 +167,7 @@ class Fit:
         return self._run is None and self._seen[state][-1] < len(self._fitted.alphabet) - 1
 
     def _ranked(self, state: int) -> list[tuple[float, Choice]]:
-        """With the cost of the edges that a row adds."""
+        """The state's rows, sorted by a cost that includes the edges that each adds."""
         counts, free, size = self.counts[state], self._may_stop(state), len(self.counts)
         return sorted(
             (c.cost + math.log2(size) * max(len(c.weights) - len(counts) - free, 0), c)
@@ -204,7 +207,10 @@ class Fit:
 
     @cached_property
     def _initial(self) -> Categorical:
-        """A run's likeliest start need not be its start, so the runs are shared out, by EM."""
+        """The distribution of first states, fitted by EM.
+
+        A run's likeliest start need not be its true one, so each run is shared among the states.
+        """
         assert self._run is not None
         machine = UnifilarMachine.__new__(UnifilarMachine)
         machine._graph = self._graph
@@ -216,7 +222,7 @@ class Fit:
         return Categorical._of({s: w for s, w in zip(used.tolist(), weights, strict=True) if w})
 
     def _started(self, graph: Graph, run: Run) -> tuple[UnifilarMachine, float]:
-        """The default start, unless several runs pay for their own; and the data's bits."""
+        """The machine and the data's bits. Its start is the default, unless a fitted one pays."""
         machine = UnifilarMachine._of(graph)
         options = [(machine, -machine.log2prob(run))]
         if len(self._starts) > 1 and len(graph) > 1:

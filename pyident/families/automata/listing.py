@@ -21,7 +21,7 @@ def automata(tokens: Sequence[Outcome]) -> Iterator[Automaton]:
 
 
 def machines(symbols: Sequence[Outcome]) -> Iterator[UnifilarMachine]:
-    """Each is listed from the first, in canonical order, of the states that reach all of it."""
+    """Each machine once, from the first state in canonical order that reaches all of it."""
     for graph, block in _graphs(symbols):
         if min(source(graph), key=block.__getitem__) == 0:
             yield UnifilarMachine._of(graph)
@@ -69,7 +69,10 @@ def _band(listed: RowList, size: int, top: float) -> Iterator[Graph]:
 
 
 def _targets(edges: int, named: int, size: int) -> Iterator[tuple[tuple[int, ...], int]]:
-    """Each edge leads to a state that has a number, or to the next new one."""
+    """Each choice of targets, with the number of states named after it.
+
+    An edge leads to a state that has a number, or to the next new one.
+    """
     if size == 1 or not edges:
         yield (0,) * edges, named
         return

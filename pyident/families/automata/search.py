@@ -1,4 +1,8 @@
-"""The survey of automata: the kernel finds graphs, and the family's own code decides among them."""
+"""The search for PDFAs and ε-machines.
+
+The kernel finds graphs by red-blue state merging and local moves, and their code lengths under the
+family's own code decide among them.
+"""
 
 import math
 from collections import Counter
@@ -27,7 +31,7 @@ def search_graphs(
     *,
     unseen: bool,
 ) -> SearchResult:
-    """Costs are the bits of the graph and of the data, with nothing taken off.
+    """The best automata. Costs are the bits of graph and data, with no entropy subtracted.
 
     ``unseen`` also weighs the first graph with edges for one more token, whichever that may be.
     """
@@ -72,10 +76,10 @@ def search_graphs(
 
 
 def _weigh(fits: Sequence[Fit]) -> tuple[float, float, float]:
-    """At most the cost of all the automata on these graphs; then the costs of the first graph and
-    of the others, for comparing the two.
+    """Marginal costs: a lower bound for all these graphs, then the first graph's and the others'.
 
-    A row that two graphs share adds the same to both, so its bounds drop out of the comparison.
+    The last two are for comparing with each other. A row that two graphs share adds the same to
+    both, so its bounds drop out of the comparison.
     """
     best, *rivals = fits
     savings = best.savings()

@@ -24,7 +24,10 @@ _MANY_ROWS = 32
 
 
 def start_bits(counts: Transitions, alphabet: int) -> float:
-    """The beginnings of the runs, each symbol under the KT urn of the runs that began alike."""
+    """The code length of the runs' first symbols, which have no full context.
+
+    Each is coded by the Krichevsky-Trofimov estimator, over the runs that began alike.
+    """
     heads = list(counts.heads.values())
     if not heads:
         return 0
@@ -35,7 +38,10 @@ def start_bits(counts: Transitions, alphabet: int) -> float:
 
 
 class Fit:
-    """Costs here are the bits of the rows and of the data, with nothing taken off."""
+    """The chains of one order.
+
+    Costs here are the bits of the rows and of the data, with no entropy subtracted.
+    """
 
     def __init__(self, counts: Transitions, alphabet: Sequence[Outcome], budget: Budget) -> None:
         self._counts, self._alphabet, self._keep = counts, alphabet, budget.keep
@@ -47,7 +53,7 @@ class Fit:
 
     @property
     def least(self) -> float:
-        """A quick bound: a row takes one bit at least."""
+        """A quick lower bound on any chain's cost: a row takes one bit at least."""
         return self._starts + self.fitted + len(self._counts.rows) * (len(self._alphabet) > 1)
 
     @cached_property
@@ -77,7 +83,7 @@ class Fit:
         return choices
 
     def evidence(self) -> tuple[float, float]:
-        """Bounds on the pooled cost of all chains of this order."""
+        """Lower and upper bounds on the marginal cost of all chains of this order."""
         known: dict[object, rows.Evidence] = {}
         least = most = self._starts + self.fitted
         for state, counts in self._rows.items():
@@ -89,7 +95,7 @@ class Fit:
         return least, most
 
     def result(self, *, ergodic: bool, lifts: bool) -> SearchResult:
-        """``lifts`` says whether a table that has a lower order counts as a member."""
+        """The best chains. ``lifts`` says whether a table that has a lower order is a member."""
         choices = self._choices
         best = {state: found[0] for state, (found, _) in choices.items()}
         base = self._cost(best)
@@ -146,7 +152,7 @@ class Fit:
         return math.fsum(bits(rows.row_prior(row, len(self._alphabet))) for row in added)
 
     def _completions(self, table: graph.Table) -> Iterator[tuple[graph.Table, float]]:
-        """The data leaves some rows open: make them certain moves, or uniform."""
+        """The table with unvisited states filled by certain moves or uniformly, and their bits."""
         for uniform in False, True:
             filled = self._filled(
                 table, 2 * len(table) + 256 if uniform else limits.STATES, uniform
@@ -198,7 +204,7 @@ class Fit:
         return Candidate(MarkovChain._of(table, self._start(table)), cost, cost, "MarkovChains")
 
     def _start(self, table: graph.Table) -> Categorical | None:
-        """The default start, unless several runs show that another describes them better."""
+        """A fitted start if several runs show that it beats the default, and otherwise None."""
         roots = self._roots
         if (runs := sum(roots.values())) == 1:
             return None

@@ -21,7 +21,7 @@ def order_of(table: Table) -> int:
 
 
 def depths(table: Table, roots: Iterable[Context], order: int | None = None) -> dict[Context, int]:
-    """The distance of each state that the roots reach. They may be longer than the table's."""
+    """The distance of each state that the roots reach. States may be longer than the table's."""
     order = order_of(table) if order is None else order
     found = dict.fromkeys(roots, 0)
     queue = list(found)
@@ -49,7 +49,7 @@ def sink(table: Table) -> set[Context]:
 
 
 def is_ergodic(table: Table) -> bool:
-    """Irreducible, and the lengths of the cycles have no common factor."""
+    """Whether the chain is irreducible and aperiodic."""
     if len(source(table)) < len(table):
         return False
     depth = depths(table, [next(iter(table))])
@@ -58,7 +58,7 @@ def is_ergodic(table: Table) -> bool:
 
 
 def merged(table: Table, order: int) -> dict[Context, Categorical] | None:
-    """The rows by the last ``order`` symbols of their contexts, unless two of them then clash."""
+    """The rows by the last ``order`` symbols of their contexts, or None if two of them clash."""
     shorter: dict[Context, Categorical] = {}
     for context, row in table.items():
         if shorter.setdefault(suffix(context, order), row) != row:

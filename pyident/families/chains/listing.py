@@ -14,7 +14,7 @@ from pyident.support import limits
 
 
 def tables(alphabet: Sequence[Outcome], order: int | None) -> Iterator[graph.Table]:
-    """Each table once, in bands one bit wide. With no order given, each at its least order."""
+    """Each table once, in bands one bit wide. If ``order`` is None, each is at its least order."""
     if len(alphabet) == 1:
         return iter([{tuple(alphabet) * (order or 0): Categorical._of({alphabet[0]: 1})}])
     limits.require(len(alphabet) ** (order or 0), limits.STATES, "states to list chains on")

@@ -1,4 +1,4 @@
-"""The search over orders, and the evidence for chains of every order."""
+"""The search over orders, and the marginal likelihood of the chains of every order."""
 
 import math
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class ChainSearch:
         self._named = alphabet_bits(self._alphabet) if declared is None else 0
         self._parts: dict[int, SearchResult] = {}  # the orders that have been fitted
         self._fit = cache(lambda order: Fit(transitions(sample, order), self._alphabet, budget))
-        # By order: at most the cost of the chains on the alphabet, and of those on larger ones.
+        # By order: lower bounds on the marginal cost of chains on the alphabet, and on larger ones.
         self._own: dict[int, float] = {}
         self._larger: dict[int, tuple[float, float]] = {}
         self._states: dict[int, int] = {}
@@ -76,7 +76,7 @@ class ChainSearch:
         return replace(combine(parts, self._budget.keep), best_fit=best_fit)
 
     def _fit_independent(self) -> None:
-        """Order 0 is one row, and an open alphabet is part of that row's own code."""
+        """Fits order 0, which is one row. An open alphabet is part of that row's own code."""
         found = RationalPmfs(self._declared)._search(self._sample, self._budget)
         candidates = [
             candidate._replace(model=MarkovChain._of({(): candidate.model}), family="MarkovChains")
@@ -92,7 +92,7 @@ class ChainSearch:
         return self._parts[order]
 
     def _scan(self, run: Run) -> float:
-        """Bounds each order in turn, fitting the promising ones. Gives the cost of all later."""
+        """Bounds each order in turn and fits the promising ones. Returns a bound for all later."""
         effort, size = self._budget.effort, len(self._alphabet)
         scan = _core.OrderScan(run._codes, run._ends, size)
         allowed, tail = effort * max(_SCANNED, 8 * run.n), -math.inf
@@ -131,8 +131,11 @@ class ChainSearch:
         return self._states[order] <= min(_FITTED_STATES * self._budget.effort, limits.STATES / 4)
 
     def _larger_cost(self, order: int, *, closely: bool = False) -> float:
-        """A chain uses all its alphabet. On a larger one, some row adds a symbol not seen there,
-        or belongs to a state that nothing has followed yet."""
+        """A lower bound on the marginal cost of this order's chains on larger alphabets.
+
+        A chain uses all its alphabet. So on a larger one, some row adds a symbol not seen there, or
+        belongs to a state that nothing has followed yet.
+        """
         every, plain = self._larger.get(order, (math.inf, math.inf))
         if closely and every < math.inf:
             counts = transitions(self._sample, order)

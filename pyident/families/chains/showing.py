@@ -17,7 +17,7 @@ def show_row(table: Table, context: Context) -> str:
 
 
 def show_table(title: str, table: Table) -> str:
-    """A large table gets only its title."""
+    """The title with the rows, on one line. A large table gets only its title."""
     if () in table:
         return f"independent symbols, {table[()]}"
     if len(table) > _ROWS or sum(len(row._weights) for row in table.values()) > _CELLS:

@@ -26,7 +26,7 @@ def size_bits(size: Size) -> float:
 
 
 class Form(NamedTuple):
-    """The fields that differ only in their ratios."""
+    """A set of fields that differ only in their ratios."""
 
     size: Size
     colours: Sequence[Outcome]
@@ -50,7 +50,7 @@ def forms(size: Size, colours: Sequence[Outcome]) -> list[Form]:
 
 
 def weight_bits(field: RandomField) -> float:
-    """All but the shape and the colours' names."""
+    """The code length of a field, without its shape and the names of its colours."""
     matter = coupled(field.shape, len(field._palette))
     couplings = set(itertools.compress(field.coupling, matter))
     return all(matter) + math.fsum(map(ratio_bits, [*couplings, *field._ratios]))

@@ -47,7 +47,7 @@ def _symbol_bits(tokens: int, nonterminals: int) -> float:
 
 
 def rule_bits(rules: Sequence[Rule], tokens: int) -> float:
-    """Without the probabilities. ``cpp/grammars/trial.cpp`` follows this."""
+    """The rules' code length, without probabilities. ``cpp/grammars/trial.cpp`` follows this."""
     count, symbols = len(places_by_left(rules)), sum(len(rule.right) for rule in rules)
     return count + len(rules) * _RULE + symbols * _symbol_bits(tokens, count)
 
@@ -57,7 +57,7 @@ def _denominator(row: Sequence[Rule]) -> int:
 
 
 def member(named: Named, weights: Sequence[int]) -> Grammar | None:
-    """The rules with these weights, if that is a grammar that a code can hold."""
+    """The grammar of these rules and weights, or None if no code can hold it."""
     rules = [Rule(a, b, Fraction(w)) for (a, b, _), w in zip(named.rules, weights, strict=True)]
     with suppress(InputError):
         if (grammar := Grammar._of(named._replace(rules=normalised(rules))))._has_mean:
@@ -79,7 +79,7 @@ def _weights(size: int, room: float) -> Iterator[tuple[float, tuple[int, ...]]]:
 
 
 def _supports(rules: int, room: float) -> list[tuple[float, int]]:
-    """The bits and sizes of the subsets that take less than ``room``. They rise toward half."""
+    """The bits and sizes of the subsets that take less than ``room``. Bits rise toward half."""
     found: dict[int, float] = {}
     for sizes in range(rules, 0, -1), range(1, rules):
         for size in sizes:
@@ -99,7 +99,7 @@ def _all_weights(sizes: Sequence[int], low: float, high: float) -> Iterator[tupl
 
 @dataclass(frozen=True)
 class Spelled:
-    """It spells out the canonical form: the number of nonterminals, their rules, and a row each."""
+    """The code that spells out a canonical form: how many nonterminals, their rules, a row each."""
 
     tokens: tuple[Outcome, ...]
     size = 1  # about that of an early member, in symbols
@@ -112,7 +112,7 @@ class Spelled:
         return rule_bits(rules, len(self.tokens)) + bits(math.prod(priors, start=Fraction(1)))
 
     def members(self) -> Iterator[Member]:
-        """In bands one bit wide. Without tokens, the first band has the only distribution."""
+        """The list, in bands one bit wide. Without tokens, the first band has the only member."""
         for floor in itertools.count() if self.tokens else [int(1 + _RULE)]:
             listed: set[Grammar] = set()
             for grammar in self._band(floor - _SLACK, floor + 1 + _SLACK):
@@ -131,7 +131,7 @@ class Spelled:
                     yield from filter(None, [member(named, weights)])
 
     def _rule_sets(self, count: int, left: int, room: float) -> Iterator[Rules]:
-        """For the nonterminals from ``left`` on."""
+        """Each choice of rules for the nonterminals from ``left`` on, within ``room`` bits."""
         if left == count:
             yield ()
             return
@@ -156,7 +156,7 @@ class Spelled:
 
 @dataclass(frozen=True)
 class Given:
-    """It codes a row for each nonterminal that the start reaches. A row may leave rules out."""
+    """The code for given rules: a row for each nonterminal reached, which may leave rules out."""
 
     named: Named
 
@@ -181,7 +181,7 @@ class Given:
         )
 
     def members(self) -> Iterator[Member | None]:
-        """In bands one bit wide. None is a step that lists nothing."""
+        """The list, in bands one bit wide. None is a step that lists nothing."""
         places, listed = places_by_left(self.named.rules), set[Grammar]()
         choices = len(self.named.rules) > len(places)
         for floor in itertools.count() if choices else [0]:
@@ -194,7 +194,10 @@ class Given:
                     yield None
 
     def _band(self, places: list[list[int]], high: float) -> Iterator[list[int]]:
-        """Depth first, as there may be too many nonterminals for recursion."""
+        """The rules' weights for each member of a band, and [] for a step that finds none.
+
+        It keeps its own stack, as there may be too many nonterminals for recursion.
+        """
         rules = self.named.rules
 
         def further(

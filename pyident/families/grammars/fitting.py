@@ -1,4 +1,4 @@
-"""Rational probabilities for given rules."""
+"""Fitting rational probabilities to given rules, by EM (the inside-outside algorithm)."""
 
 import itertools
 import math
@@ -51,7 +51,7 @@ class Strings:
 
 
 class Parses:
-    """All parses of a corpus. It refuses at once if they would take more than ``steps``."""
+    """The parse forests of a corpus. It refuses early if they would take more than ``steps``."""
 
     def __init__(self, rules: Rules, data: Strings, steps: float) -> None:
         self._data, self._kernel = data, packed(rules)
@@ -77,7 +77,7 @@ class Parses:
                 self._read = done
 
     def weigh(self, probabilities: Floats, *, uses: bool = True) -> tuple[float, Floats]:
-        """The misfit, and how often each rule is expected to have been used."""
+        """The corpus's ``kl_bits``, and each rule's expected number of uses (the E step)."""
         with np.errstate(divide="ignore"):
             log2_rules = np.log2(probabilities)
         found, total, first = [], np.zeros(len(probabilities) * uses), 0
@@ -91,7 +91,7 @@ class Parses:
 
 
 class Proof(NamedTuple):
-    """Bounds on the bits of the rows plus the misfit, over all probabilities."""
+    """Bounds on the rows' code length plus ``kl_bits``, over all choices of probabilities."""
 
     first: float
     second: float  # for all but one choice of them
@@ -100,7 +100,7 @@ class Proof(NamedTuple):
 
 
 class Fit:
-    """Inside-outside, and then the simple rows near its result.
+    """Inside-outside, followed by a search among the simple rows near its result.
 
     Where parses are hidden, expected uses overstate what the data shows. So rows are also proposed
     for fewer uses, and the likelihood itself decides between them.
@@ -117,11 +117,11 @@ class Fit:
 
     @property
     def _passes(self) -> float:
-        """How many are left."""
+        """How many passes over the parses the remaining work allows."""
         return (self._work - self.spent) / (1 + self._parses.work)
 
     def run_em(self, weights: Floats) -> None:
-        """To a peak of the likelihood, which is kept if it is the highest so far."""
+        """Runs EM from these weights to a local maximum, and keeps that if it is the best yet."""
         rounds = int(min(max(self._passes / 4, 2), _ROUNDS * self._budget.effort + 2))
         kl_bits = math.inf
         for _ in range(rounds):
@@ -133,7 +133,7 @@ class Fit:
             self.best_fit, self._uses = kl_bits, weights
 
     def round(self) -> None:
-        """Fills ``misfits``."""
+        """Rounds the result of EM to nearby simple rows, and scores those in ``divergences``."""
         scales = _SCALES if self._parses.is_ambiguous else _SCALES[:1]
         offers = [[self._rows(k, self._uses / s) for s in scales] for k in range(len(self._places))]
         best = min((tuple(own[i][0] for own in offers) for i in range(len(scales))), key=self._cost)
@@ -153,7 +153,7 @@ class Fit:
         return sorted((p for p, cost in self._costs.items() if cost < math.inf), key=self._cost)
 
     def frequencies(self) -> Point:
-        """The uses, rounded up. Simple rows can lose mass where these do not."""
+        """The expected uses rounded up, as rows. Simple rows can lose mass where these do not."""
         counts = np.ceil(self._uses - _UNUSED).astype(int)
         own = (tuple(counts[places].tolist()) for places in self._places)
         point = tuple(
@@ -163,13 +163,15 @@ class Fit:
         return point
 
     def weights(self, point: Point) -> list[int]:
-        """For each rule."""
+        """The weight of each rule at this point."""
         weights = dict(zip(itertools.chain(*self._places), itertools.chain(*point), strict=True))
         return [weights[place] for place in range(len(weights))]
 
     def crowd(self, point: Point) -> float:
-        """The bits by which all rows together are likelier than this choice of them. With hidden
-        parses it errs low, as expected uses overstate every loss."""
+        """The bits by which the marginal cost of all rows is below the cost of this point.
+
+        With hidden parses it errs low, as expected uses overstate every loss.
+        """
         uses = self._parses.weigh(self._scaled(np.array(self.weights(point), float)))[1]
         gain = 0.0
         for own, row in zip(self._places, point, strict=True):
@@ -186,7 +188,10 @@ class Fit:
         return gain
 
     def proof(self) -> Proof | None:
-        """If no string has two parses, the likelihood is a product over the rows."""
+        """Bounds over all probabilities, or None if some string has two parses.
+
+        Without ambiguity the likelihood is a product over the rows.
+        """
         if self._parses.is_ambiguous:
             return None
         first, total, gap = self.best_fit, self.best_fit, math.inf
@@ -204,7 +209,7 @@ class Fit:
         return Proof(first, first + gap, total, self.best_fit)
 
     def _is_worth_scoring(self, point: Point, bar: float) -> bool:
-        """With hidden parses, that takes a pass over them all."""
+        """Whether to score the point, which with hidden parses takes a pass over them all."""
         hopeful = sum(map(_row_bits, point)) + self.best_fit < bar + _BEHIND
         return not self._parses.is_ambiguous or (hopeful and self._passes > 0)
 

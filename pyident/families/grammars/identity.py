@@ -34,7 +34,7 @@ _Stacks: TypeAlias = dict[tuple[int, ...], Fraction]
 
 
 def as_graph(rules: Rules, tokens: Sequence[Outcome]) -> Graph | None:
-    """The minimal automaton, if reading from the left soon runs out of new states."""
+    """The minimal PDFA, or None unless reading from the left soon runs out of new states."""
     size = sum(1 + len(rule.right) for rule in rules)
     if (rows := _without_left_recursion(rules)) is None:
         return None
@@ -71,7 +71,7 @@ def as_graph(rules: Rules, tokens: Sequence[Outcome]) -> Graph | None:
 
 
 def _without_left_recursion(rules: Rules) -> list[list[Rule]] | None:
-    """Paull's method, which keeps the distribution. None if the grammar grows too large."""
+    """Equivalent rules without left recursion (Paull's method), or None if they grow too many."""
     rows, room = by_left(rules), _GROWTH * len(rules)
 
     def corners(k: int) -> list[int]:
@@ -95,8 +95,10 @@ def _without_left_recursion(rules: Rules) -> list[list[Rule]] | None:
 
 
 def fingerprint(rules: Rules) -> tuple[int, ...] | None:
-    """A hash of the exact probabilities of all strings of up to 48 tokens, if each rule has a part
-    in one of half that length."""
+    """A hash of the exact probabilities of all strings of up to 48 tokens.
+
+    It is None unless each rule has a part in some string of half that length.
+    """
     prime, lengths = _core.FINGERPRINT_PRIME, shortest(rules)
     if len(kernel := packed(rules)) > _MOST_SYMBOLS:
         return None

@@ -12,7 +12,11 @@ _Firsts: TypeAlias = dict[int, list[str]]
 
 
 def shortlex(rules: Rules) -> Iterator[list[int]]:
-    """A length can have astronomically many, so it starts again whenever more are wanted."""
+    """The grammar's strings in shortlex order.
+
+    One length can have astronomically many, so it finds the first few, and starts again whenever
+    more are wanted.
+    """
     last = longest(rules) if any(s >= 0 for rule in rules for s in rule.right) else 0
     most, length, done = 16, 0, 0
     while length <= last:
@@ -28,7 +32,10 @@ def shortlex(rules: Rules) -> Iterator[list[int]]:
 
 
 def _by_length(rules: Rules, most: int) -> Iterator[list[str]]:
-    """The first ``most`` of a product or a union come from the first ``most`` of its parts."""
+    """The first ``most`` strings of each length in turn.
+
+    The first ``most`` of a product or a union come from the first ``most`` of its parts.
+    """
     places = places_by_left(rules)
     whole: dict[int, _Firsts] = {~k: {} for k in range(len(places))}
     whole |= {s: {1: [chr(s)]} for rule in rules for s in rule.right if s >= 0}

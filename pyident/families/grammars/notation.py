@@ -41,7 +41,7 @@ class Named(NamedTuple):
 
 
 def read(given: Any) -> list[Written]:
-    """The first rule is the start's. Either all have weights, or none."""
+    """The rules of a text or a mapping, the start's first. Either all have weights, or none."""
     if not isinstance(given, str | Mapping):
         raise InputError(f"a grammar is NLTK's text or a mapping of rules, not {quote(given)}")
     written = _from_text(given) if isinstance(given, str) else list(_from_mapping(given))
@@ -124,7 +124,7 @@ def _from_line(line: str) -> Iterator[Written]:
 
 
 def _unrounded(text: str, left: str) -> Fraction:
-    """A long decimal is the simple fraction that it rounds, if there is one."""
+    """The weight that a text gives. A long decimal is the simple fraction it rounds, if any."""
     weight, places = as_weight(text, left), len(text.strip().partition(".")[2])
     if places < _ROUNDED:
         return weight
@@ -133,7 +133,7 @@ def _unrounded(text: str, left: str) -> Fraction:
 
 
 def _decimal(p: Fraction) -> str:
-    """With enough places for ``_unrounded``. NLTK reads neither fractions nor exponents."""
+    """p with enough places for ``_unrounded``. NLTK reads neither fractions nor exponents."""
     exact = 10 ** (_ROUNDED - 1) % p.denominator == 0
     places = _ROUNDED - 1 if exact else max(2 * len(str(p.denominator)) + 4, _ROUNDED + 1)
     whole, part = divmod(round(p * 10**places), 10**places)
@@ -141,7 +141,7 @@ def _decimal(p: Fraction) -> str:
 
 
 def numbered(written: Sequence[Written]) -> Named:
-    """Rules without weights get equal ones, and the weights are scaled to sum to one."""
+    """The rules over numbered symbols, with weights normalised. Missing weights are equal."""
     names = tuple(dict.fromkeys(rule.left for rule in written))
     limits.require(len(names), limits.NONTERMINALS, "nonterminals")
     size = sum(1 + len(rule.right) for rule in written)
@@ -162,7 +162,7 @@ def numbered(written: Sequence[Written]) -> Named:
 
 
 def trimmed(named: Named) -> Named:
-    """Without the nonterminals and tokens that the start does not reach."""
+    """The grammar without the nonterminals and tokens that the start does not reach."""
     kept = {~k: ~i for i, k in enumerate(sorted(reached(named.rules)))}
     used = sorted({s for left, right, _ in named.rules if ~left in kept for s in right if s >= 0})
     rules = renamed(named.rules, kept | {code: i for i, code in enumerate(used)})

@@ -1,4 +1,4 @@
-"""What the parser's forests tell: probabilities and best parses."""
+"""Probabilities and best parses, from the forests of the Earley parser."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _NO_COUNTS = np.empty(0)
 
 
 def forests(rules: Codes, strings: Coded, first: int = 0) -> Iterator[_core.Forest]:
-    """Of consecutive batches of the strings."""
+    """The parse forests of consecutive batches of the strings, from the one at ``first`` on."""
     # Each batch works out anew what can happen before each token.
     batch = min(_BATCH + len(rules) ** 2 // 2, limits.PARSE_STEPS // 4)
     while first < len(strings.ends):
@@ -37,7 +37,7 @@ def log2_probabilities(rules: Codes, log2_rules: Floats, strings: Coded) -> Floa
 
 
 def _circuit(rules: Codes, codes: Sequence[int]) -> tuple[Codes, int]:
-    """The edges, each (node, factor, factor), and the root, which is -1 without a parse.
+    """A string's forest: its edges as (node, factor, factor), and its root or -1 without a parse.
 
     The first nodes are the rules, and the next is the constant 1.
     """
@@ -60,7 +60,7 @@ def exact(rules: Rules, kernel: Codes, codes: Sequence[int]) -> Fraction:
 
 
 def best_derivation(rules: Rules, kernel: Codes, codes: Sequence[int]) -> list[int]:
-    """The rules of the likeliest parse, leftmost first. There are none without a parse."""
+    """The rules of the likeliest (Viterbi) parse, leftmost first, or [] without a parse."""
     edges, root = _circuit(kernel, codes)
     scores = dict(enumerate([*(log2(rule.probability) for rule in rules), 0.0]))
     factors: dict[int, tuple[int, int]] = {}

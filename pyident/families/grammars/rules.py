@@ -14,7 +14,10 @@ from pyident.support.reach import backward, closure, topological
 
 
 class Rule(NamedTuple):
-    """A symbol is a token's place in the alphabet, or ~k for the nonterminal k. The start is 0."""
+    """A rule over numbered symbols.
+
+    A symbol is a token's place in the alphabet, or ~k for the nonterminal k. The start is 0.
+    """
 
     left: int
     right: tuple[int, ...]
@@ -29,7 +32,7 @@ Rules: TypeAlias = tuple[Rule, ...]
 
 
 def packed(rules: Iterable[Rule]) -> Codes:
-    """As the kernels read them."""
+    """The rules as one array, as the kernels read them."""
     return np.array([x for left, right, _ in rules for x in (left, len(right), *right)], np.int32)
 
 
@@ -46,7 +49,7 @@ def by_left(rules: Sequence[Rule]) -> list[list[Rule]]:
 
 
 def normalised(rules: Sequence[Rule]) -> Rules:
-    """From weights on any scale. Rules without weight are left out."""
+    """The rules with weights on any scale made probabilities. Those of weight 0 are left out."""
     totals = [sum(rule.probability for rule in row) for row in by_left(rules)]
     return tuple(
         Rule(left, right, weight / totals[left]) for left, right, weight in rules if weight
@@ -59,7 +62,7 @@ def reached(rules: Sequence[Rule]) -> list[int]:
 
 
 def renamed(rules: Iterable[Rule], names: dict[int, int]) -> Rules:
-    """From old symbols to new ones. The rules of a nonterminal without a new name are left out."""
+    """The rules with new symbols for old. Those of a nonterminal with no new name are left out."""
     return tuple(
         Rule(~names[~left], tuple(names.get(symbol, symbol) for symbol in right), probability)
         for left, right, probability in rules
@@ -138,8 +141,11 @@ def growth(rules: Sequence[Rule]) -> tuple[int, int]:
 
 
 def canonical(rules: Sequence[Rule]) -> Rules:
-    """Nonterminals with the same rules and probabilities become one, and the others are numbered
-    by what tells them apart. So neither the given numbers nor the order of the rules matter."""
+    """The rules in a form that depends neither on their order nor on the nonterminals' numbers.
+
+    By colour refinement, nonterminals with the same rules and probabilities become one, and the
+    others are numbered by what tells them apart.
+    """
     rows = by_left(rules)
     colours, count = [0] * len(rows), 0
     while True:

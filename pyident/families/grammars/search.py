@@ -1,4 +1,4 @@
-"""Surveying grammars: the kernel proposes rules, and their exact cost on all the data decides."""
+"""The search for grammars: the kernel proposes rules, and their cost on all the data decides."""
 
 import itertools
 import math
@@ -42,7 +42,7 @@ class _Scores:
         return min(self.costs.values(), default=math.inf)
 
     def add(self, named: Named, fit: Fit, *, weigh: bool) -> float:
-        """Gives the least cost."""
+        """Scores the best rational probabilities near the fit, and returns the least cost."""
         fit.round()
 
         def members(points: Iterable[Point]) -> list[tuple[Point, Grammar]]:
@@ -62,13 +62,13 @@ class _Scores:
         return cost
 
     def result(self, name: str, floor: float) -> SearchResult:
-        """``floor`` is for the members that were not scored."""
+        """The result so far. ``floor`` is a lower bound on the cost of unscored members."""
         costs = sorted(self.costs.items(), key=lambda item: item[1])
         kept = 3 * self._budget.keep  # telling which are the same takes time
         candidates = [Candidate(grammar, cost, cost, name) for grammar, cost in costs[:kept]]
         floor = min([floor, *(cost for _, cost in costs[kept:])])
         examined = logsumexp([*self.costs.values(), *self._unscored.values()])
-        # Any table of strings is a grammar, so no bound on the misfit is above 0.
+        # Any table of strings is a grammar, so no bound on kl_bits is above 0.
         return combine([SearchResult(candidates, floor, examined, 0, 0)], self._budget.keep)
 
 

@@ -27,7 +27,7 @@ class Parse:
 
     @property
     def probability(self) -> Fraction:
-        """Of this parse alone."""
+        """The probability of this parse alone, not of its string."""
         rules, uses = self._grammar.rules, Counter(self._derivation)
         return Fraction(product((rules[place].probability, uses[place]) for place in uses))
 
@@ -57,7 +57,7 @@ class Parse:
         return "\n".join([*lines, "}\n"])
 
     def _walk(self) -> Iterator[tuple[int, Any]]:
-        """(1, name) opens a nonterminal, (-1, None) closes it, and (0, token) is a leaf."""
+        """The tree's events: (1, name) opens a node, (-1, None) closes it, (0, token) is a leaf."""
         names, tokens, rules = self._grammar
         places, pending = iter(self._derivation), list[int | None]([~0])
         while pending:

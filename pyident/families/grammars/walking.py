@@ -22,7 +22,10 @@ _WORK = 2_000_000  # tokens
 
 
 class _Early:
-    """A learner asks about the same members and the same frequent strings again and again."""
+    """The first members of a code's list, with cached log-probabilities of strings.
+
+    A learner asks about the same members and the same frequent strings again and again.
+    """
 
     def __init__(self, code: Code, count: int) -> None:
         self.steps: list[Member | None] = []
@@ -47,7 +50,7 @@ _early = lru_cache(maxsize=8)(_Early)
 
 
 def _first(code: Code, wanted: float) -> _Early:
-    """Fewer if the members are large."""
+    """About ``wanted`` first members of the list, or fewer if they are large."""
     return _early(code, 1 << math.ceil(math.log2(max(wanted / max(code.size / _SHORT, 1), 1))))
 
 
@@ -67,7 +70,7 @@ def walk(
     early = _first(code, max(_MEMBERS * budget.effort, data.n**0.25))
     if not early.members:
         return {}, 0
-    # Pooling the strings that are not probed can only lower a misfit.
+    # Taking the strings that are not probed as one outcome can only lower the KL divergence.
     probes = [
         i for i in np.argsort(-data.counts, kind="stable")[:_PROBES] if data.lengths[i] <= _SHORT
     ]

@@ -19,7 +19,7 @@ class Domain(ABC):
 
     @abstractmethod
     def listing(self) -> Iterator[tuple[float, Any]]:
-        """Each value with about its bits, which never fall."""
+        """Each value with its approximate code length, which never falls along the list."""
 
 
 class Line(Domain):
@@ -27,7 +27,7 @@ class Line(Domain):
 
     @abstractmethod
     def prior_between(self, low: Any, high: Any) -> float:
-        """At least the prior of all values strictly between the ends."""
+        """An upper bound on the total prior of the values strictly between the ends."""
 
     @abstractmethod
     def cut(self, low: Any, high: Any) -> Any:
@@ -127,7 +127,7 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
 def dovetail(
     listings: Sequence[Iterator[tuple[float, Any]]],
 ) -> Iterator[tuple[float, tuple[Any, ...]]]:
-    """Every tuple of values, by the sum of their costs."""
+    """Every tuple of one value from each listing, in order of the sum of their costs."""
     known = [[next(listing)] for listing in listings]
 
     def entry(places: tuple[int, ...]) -> tuple[float, tuple[int, ...]]:

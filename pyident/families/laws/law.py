@@ -65,13 +65,13 @@ class CountLaw(FloatPmf, Canonical):
 
     @abstractmethod
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        """The same for one count, in mpmath."""
+        """The log-probability of one count within the range, in mpmath."""
 
     @abstractmethod
     def _exact(self, count: int) -> Any: ...
 
     def _exact_bits(self, count: int) -> float:
-        """About the size of the exact probability, if it is a fraction."""
+        """The approximate size of the exact probability, or infinity if it is no fraction."""
         return float("inf")
 
     def _holds(self, outcome: Outcome) -> bool:
@@ -143,7 +143,10 @@ class CountLaw(FloatPmf, Canonical):
 
 
 def is_count(outcome: Outcome) -> TypeGuard[int]:
-    """True and False count, because a ``Categorical`` that equals a law reads them as 1 and 0."""
+    """Whether the outcome is a natural number.
+
+    True and False are, because a ``Categorical`` that equals a law reads them as 1 and 0.
+    """
     return isinstance(outcome, int) and outcome >= 0
 
 

@@ -1,4 +1,4 @@
-"""The six laws. A parameter is a number, or its text such as "7/2"."""
+"""The six laws of counts. A parameter is a number, or its text such as "7/2"."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -26,13 +26,19 @@ def _size(value: Fraction) -> int:
 
 
 def _floats(counts: Iterable[int]) -> Floats:
-    """Capped where a log-probability would overflow. Subtract first: floats lose digits."""
+    """The counts as floats, capped where a log-probability would overflow.
+
+    Floats lose digits, so do any subtraction first.
+    """
     return np.array([min(count, 10**290) for count in counts], float)
 
 
 def _poisson_sample(rates: Floats, random: Rng) -> list[Any]:
-    """NumPy's sampler loses its accuracy at huge rates, so most events are skipped over: the time
-    of the k-th has a gamma law, and lies within the rate but for a chance of e^-800."""
+    """One Poisson draw for each rate.
+
+    NumPy's sampler loses its accuracy at huge rates, so most events are skipped over: the time of
+    the k-th has a gamma law, and lies within the rate but for a chance of e^-800.
+    """
     huge = rates > 1e10
     skipped = np.where(huge, np.floor(rates - 40 * np.sqrt(rates)), 0)
     left = rates.copy()
@@ -41,7 +47,7 @@ def _poisson_sample(rates: Floats, random: Rng) -> list[Any]:
 
 
 class Uniform(CountLaw):
-    """Every whole number from ``low`` to ``high`` alike.
+    """The uniform distribution on the whole numbers from ``low`` to ``high``.
 
     >>> Uniform(1, 6).prob(6)
     Fraction(1, 6)
@@ -325,7 +331,7 @@ class Zipf(CountLaw):
 
 
 def _scaled_zeta(s: Any, start: int, mp: Any) -> Any:
-    """The sum over k >= start of (k / start)^-s, by Euler and Maclaurin.
+    """The sum over k >= start of (k / start)^-s, by the Euler-Maclaurin formula.
 
     mpmath's zeta bounds its absolute error, so it would need s log2(start) more bits.
     """
@@ -346,5 +352,5 @@ def _scaled_zeta(s: Any, start: int, mp: Any) -> Any:
 
 
 def zipf_ln(steps: Floats, excess: float, start: int) -> Floats:
-    """``steps`` are the logarithms of the counts over ``start``."""
+    """Zipf log-probabilities for the exponent 1 + excess, where ``steps`` is ln(count / start)."""
     return np.asarray(-(1 + excess) * steps - _core.ln_zeta(excess, start))

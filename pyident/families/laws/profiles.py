@@ -1,4 +1,4 @@
-"""Each law's likelihood along its shape, for the search."""
+"""Each law's profile likelihood along its shape parameter, for the search."""
 
 import math
 from abc import abstractmethod
@@ -52,7 +52,7 @@ class PoissonProfile(Profile):
 
 
 class ZipfProfile(Profile):
-    """The shape is the exponent less one."""
+    """The profile of Zipf laws, whose shape is the exponent less one."""
 
     def __init__(self, data: CountTable, excesses: Domain, start: int) -> None:
         super().__init__(data, excesses, Fraction(0))
@@ -72,7 +72,7 @@ class ZipfProfile(Profile):
 
 
 class UniformProfile(Profile):
-    """The shape is the number of outcomes."""
+    """The profile of uniform laws, whose shape is the number of outcomes."""
 
     def __init__(self, data: CountTable, sizes: Domain, low: int | None, high: int | None) -> None:
         self._low, self._high = low, high
@@ -114,7 +114,10 @@ class UniformProfile(Profile):
 
 
 class CoinProfile(Profile):
-    """At each shape the likelihood is that of a coin, p^hits (1 - p)^misses: a job for the rows."""
+    """A profile whose likelihood at each shape is that of a coin, p^hits (1 - p)^misses.
+
+    So the best p is the best row for two counts.
+    """
 
     def __init__(self, data: CountTable, shapes: Domain, above: Any, p: Fraction | None) -> None:
         super().__init__(data, shapes, above)
@@ -123,7 +126,7 @@ class CoinProfile(Profile):
 
     @abstractmethod
     def flips(self, shape: float) -> tuple[float, float]:
-        """Hits and misses. As the shape grows, one of them does."""
+        """The numbers of hits and of misses. As the shape grows, one of them does."""
 
     @abstractmethod
     def ln(self, shape: float, p: float, q: float) -> Floats: ...
@@ -200,7 +203,7 @@ class NegativeBinomialProfile(CoinProfile):
 
 
 class GeometricProfile(CoinProfile):
-    """The shape is the start, which is one of a few."""
+    """The profile of geometric laws, whose shape is the start: one of a few values."""
 
     def __init__(self, data: CountTable, starts: Domain, p: Fraction | None) -> None:
         super().__init__(data, starts, -1, p)

@@ -1,4 +1,4 @@
-"""Branch and bound over the one parameter of a law that is not a coin: its shape."""
+"""Branch and bound over a law's shape: its one parameter that is not a probability."""
 
 import heapq
 import itertools
@@ -40,7 +40,7 @@ class CountTable:
 
 
 class Profile(ABC):
-    """A law seen along its shape. The least misfit at each shape must fall, then rise."""
+    """A law's profile likelihood. Along the shape, ``kl_bits`` must fall and then rise."""
 
     leaf_work = 0  # of `members`, counted in nodes
 
@@ -51,22 +51,22 @@ class Profile(ABC):
 
     @abstractmethod
     def kl_bits(self, shape: float) -> float:
-        """The least misfit of a member with this shape."""
+        """n times the least KL divergence from the data to a member with this shape, in bits."""
 
     @abstractmethod
     def peak(self) -> float:
-        """The shape with the least misfit."""
+        """The maximum-likelihood shape, where ``kl_bits`` is least."""
 
     @abstractmethod
     def members(self, shape: Any, budget: Budget) -> SearchResult:
-        """Those with this shape, leaving out its bits."""
+        """The best members with this shape. Their costs leave out the shape's code length."""
 
     def slack(self, low: float, high: float) -> float:
-        """At most what the other parameters add to the cost, for any shape in the range."""
+        """A lower bound on what the other parameters add to the cost, at any shape in the range."""
         return 0
 
     def golden_peak(self, shape_at: Callable[[float], float], low: float, high: float) -> float:
-        """Golden-section search. Far out the profile is flat, so a near tie goes to the left."""
+        """The peak, by golden-section search. The far end is flat, so a near tie goes left."""
         noise = rounding_bits(self.data.n) / 16
         left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
         while high - low > 1e-4 / math.sqrt(self.data.n + self.data.total) + 1e-13:
@@ -97,7 +97,7 @@ class ShapeSearch:
             self._add_interval(profile.above, None)
 
     def run(self, budget: Budget, bar: float) -> SearchResult:
-        """Stops when what is left trails the best member, or the cost ``bar``, by enough."""
+        """Searches until what is left trails the best member, or the cost ``bar``, by enough."""
         profile, heap = self._profile, self._heap
         enough = 14 if budget.weigh else 7
         parts: list[SearchResult] = []

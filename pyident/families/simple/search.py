@@ -1,4 +1,4 @@
-"""Programs that may suit the data. The family scores them."""
+"""Proposing programs that may suit the data. The family scores them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,7 @@ _PLAIN = frozenset(Op) - {Op.VARIABLE, Op.EARLIER, Op.COUNT, Op.GIVEN, Op.LOOP, 
 
 
 def for_counts(counts: Sequence[int], work: int) -> Iterator[Program]:
-    """As the weights of a pmf."""
+    """Programs whose values may suit the counts, as the weights of a pmf."""
     if len(counts) <= LANES:
         points = [(n, 0) for n in range(len(counts))]
         yield from _fitting(np.array([counts], float), points, work)
@@ -32,7 +32,7 @@ def for_counts(counts: Sequence[int], work: int) -> Iterator[Program]:
 
 
 def for_runs(runs: Sequence[Codes], size: int, work: int) -> Iterator[Program]:
-    """As the weights of a measure."""
+    """Programs whose values may suit the runs, as the weights of a measure."""
     text = Text(tuple(range(size)), max(runs, key=len), NOTHING)
     report("looking for a program")
     for writer in search.writers(text, work, (Mode.VALUES,)):
@@ -47,7 +47,7 @@ def for_runs(runs: Sequence[Codes], size: int, work: int) -> Iterator[Program]:
 
 
 def _across(runs: Sequence[Codes], size: int, work: int) -> Iterator[Program]:
-    """Some measures show only in how runs differ: each run of an urn looks like some coin."""
+    """Programs for measures that show only across runs: one run of a Pólya urn looks i.i.d."""
     scenes = [_core.Scene(codes[:_EARLY], size, NOTHING) for codes in runs]
     longest = max(range(len(runs)), key=lambda i: len(runs[i]))
     inputs = [(n, n, x) for n in range(min(len(runs[longest]), LANES)) for x in range(size)]
@@ -61,7 +61,7 @@ def _across(runs: Sequence[Codes], size: int, work: int) -> Iterator[Program]:
 
 
 def _by_context(context: Program, runs: Sequence[Codes], size: int, work: int) -> Iterator[Program]:
-    """Rows that depend on the context's value: by a short formula, and written out."""
+    """Programs whose row depends on the context's value: by short formulas, and as a table."""
     rows: dict[int, list[int]] = {}
     left = _COUNTED
     for codes in runs:
@@ -85,7 +85,7 @@ def _by_context(context: Program, runs: Sequence[Codes], size: int, work: int) -
 
 
 def _fitting(counts: Floats, points: list[tuple[int, int]], work: int) -> list[Program]:
-    """Of the first programs, those whose values at the points best describe the rows of counts."""
+    """Those of the first programs whose values at the points best describe the rows of counts."""
     work = min(work, 8 * work // len(points))
     firsts = [shorter_than(bits) for bits in range(61)]
     seen, kept = counts > 0, list[tuple[float, int]]()
@@ -107,7 +107,7 @@ def _fitting(counts: Floats, points: list[tuple[int, int]], work: int) -> list[P
 
 
 def _select(key: Node, cases: dict[int, Node]) -> Node:
-    """The case of the least value that is at least the key's, or else the last."""
+    """A program that picks the case of the least value at or above ``key``, or else the last."""
     values = list(cases)
     if len(set(cases.values())) == 1:
         return cases[values[0]]

@@ -1,4 +1,4 @@
-"""The posterior over the shapes of trees, after Kontoyiannis and others (2022)."""
+"""Bayesian context trees: the posterior over shapes, after Kontoyiannis and others (2022)."""
 
 import itertools
 import math
@@ -47,7 +47,7 @@ class TreePosterior:
 
     @property
     def ln_evidence(self) -> float:
-        """The natural logarithm of the data's probability, summed over all trees."""
+        """The natural logarithm of the data's marginal likelihood, summed over all trees."""
         return -self._total * math.log(2)
 
     @cached_property

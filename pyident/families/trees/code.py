@@ -14,12 +14,18 @@ LARGER = -math.log2(math.expm1(2.0**-_A_SYMBOL))
 
 
 def named_bits(alphabet: Collection[Outcome]) -> float:
-    """Of an open alphabet. A tree can hold a symbol that no row gives, so each one costs extra."""
+    """The code length of an open alphabet.
+
+    A tree can hold a symbol that no row gives, so each symbol costs extra.
+    """
     return alphabet_bits(alphabet) + _A_SYMBOL * (len(alphabet) - 1)
 
 
 class Code:
-    """Below the root, a context splits with probability 1 / size: every tree then ends."""
+    """The code lengths of a tree's parts, over an alphabet of ``size`` symbols.
+
+    Below the root a context splits with probability 1 / size, so every tree ends.
+    """
 
     def __init__(self, size: int) -> None:
         self.size = size

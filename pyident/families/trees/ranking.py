@@ -1,4 +1,4 @@
-"""Trees in order of cost, from the result of the recursion."""
+"""Context trees in order of cost, from the result of the kernel's recursion."""
 
 import heapq
 import itertools
@@ -32,7 +32,7 @@ class Nodes:
         self._splits: dict[Path, Split] = {}
 
     def find(self, path: Path) -> int | None:
-        """None if the data never visits the context."""
+        """The context's node, or None if the data never visits it."""
         return self.split(path[1:]).children.get(path[0]) if path else 0
 
     def split(self, path: Path) -> Split:

@@ -1,4 +1,4 @@
-"""The best context trees, and the evidence for all of them."""
+"""The best context trees, and the marginal likelihood of all of them."""
 
 import bisect
 import math
@@ -30,7 +30,7 @@ from pyident.support.progress import report
 _NAME = "ContextTrees"
 _MARGIN, _FAR = 8, 64  # bits behind the best tree: up to which others are fitted, and listed
 _STEPS = 4096
-_LARGE = 2048  # contexts; a larger tree gets one rival, and no pooling
+_LARGE = 2048  # contexts; a larger tree gets one rival, and no marginal cost of its own
 
 _Tree = dict[Path, Option]
 
@@ -72,7 +72,7 @@ def search_trees(
 
 
 def _is_too_deep(run: Run, order: int) -> bool:
-    """A verdict counts the contexts of a tree's full length, so those must not be too many."""
+    """Whether the run has too many contexts of this length for a verdict, which counts them."""
     if min(run.n, 2 * len(run._symbols) ** order) > limits.TREE_CONTEXTS:
         try:
             _core.Tally(order, limits.TREE_CONTEXTS).count(run._codes, run._ends)
@@ -168,11 +168,14 @@ class _Search:
         )
 
     def _is_needless(self, cost: float, best: float, floor: float) -> bool:
-        """A learner follows its rivals only to put off a search, which the floor decides."""
+        """Whether a learner can do without a rival of this cost.
+
+        It follows its rivals only to put off a search, which the floor decides.
+        """
         return isinstance(self._sample, Transitions) and cost > max(best + TIE, floor)
 
     def _best_trees(self, best: float, floor: float) -> tuple[list[tuple[Candidate, _Tree]], float]:
-        """The cheapest that split, and the floor lowered to hold for all other such trees."""
+        """The cheapest trees that split, and the floor lowered to hold for all other such trees."""
         keep = self._budget.keep
         found: list[tuple[Candidate, _Tree]] = []
         floor = min(floor, self._offset + self._kernel.fit(0)[2])
@@ -197,7 +200,7 @@ class _Search:
         return options + [Option(split, SPLIT)] * (split < math.inf)
 
     def _is_padded(self, tree: _Tree) -> bool:
-        """Whether it has a split whose visited children are leaves with one row."""
+        """Whether the tree has a split whose visited children are leaves with the same row."""
         for path in (path for path, option in tree.items() if option.row == SPLIT):
             children = [(code, *path) for code in self._nodes.split(path).children]
             if all(tree[child].row != SPLIT for child in children) and (
@@ -258,8 +261,11 @@ class _Search:
         return self._offset + data + own + self._lifts(first).behind((), row)
 
     def _marginal(self, first: Candidate, tree: _Tree) -> tuple[float, float, float]:
-        """The cost of the tree's descriptions; at most that of all with its shape; and the part
-        of the bound on the evidence that stands for those."""
+        """The marginal cost of the tree's descriptions, and two bounds on that of its shape.
+
+        The first is an upper bound, for all trees with this shape. The second is the part of the
+        bound on the evidence that stands for those trees.
+        """
         sums = np.full(3, first.cost)
         lifts = self._lifts(first)
         for path, (cost, row) in tree.items() if len(tree) <= _LARGE else ():
@@ -281,7 +287,7 @@ def _tree_of(candidate: Candidate) -> ContextTree:
 
 
 def _description(tree: ContextTree) -> str:
-    """For a full tree, the words of a chain of its order."""
+    """The tree's structure in words. A full tree gets those of a chain of its order."""
     if not (order := tree.order):
         return "symbols are independent"
     memory = f"the last {order} symbols" if order > 1 else "the last symbol"

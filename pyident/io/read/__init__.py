@@ -1,4 +1,4 @@
-"""Data files in: each is read as draws, a corpus, images or runs, with an account of how."""
+"""Reading data files as draws, a corpus, images or runs, with an account of how each was read."""
 
 from pyident.io.read.reading import Reading, read_data
 

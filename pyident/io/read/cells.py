@@ -49,17 +49,17 @@ def is_digits(cell: str) -> bool:
 
 
 def is_padded(cell: str) -> bool:
-    """Digits with a leading zero, as numbers are not written."""
+    """Whether the cell is digits with a leading zero, as numbers are not written."""
     return len(cell) > 1 and cell[0] == "0" and is_digits(cell)
 
 
 def is_bin(cell: str) -> bool:
-    """A range of numbers, such as "10+", "<5" or "3-4"."""
+    """Whether the cell is a range of numbers, such as "10+", "<5" or "3-4"."""
     return _BIN.fullmatch(cell) is not None
 
 
 def is_void(cell: str) -> bool:
-    """Empty, NaN or a spreadsheet's error: never an outcome."""
+    """Whether the cell is empty, NaN or a spreadsheet's error, and so never an outcome."""
     return _NO_VALUE.fullmatch(cell) is not None
 
 
@@ -72,7 +72,7 @@ def is_missing_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    """Text that could name a column."""
+    """Whether the cell is text that could name a column."""
     return not (is_number(cell) or is_bin(cell) or is_missing_number(cell))
 
 

@@ -87,7 +87,7 @@ def read_character_runs(lines: Lines, request: Request) -> Found:
 
 
 def from_characters(runs: list[str], request: Request) -> Draws | Run:
-    """The symbols are ints if all of them are digits."""
+    """The data whose symbols are the runs' characters, as ints if all of them are digits."""
     if all(map(is_digits, runs)):
         return as_runs([np.frombuffer(run.encode(), np.uint8) - ord("0") for run in runs], request)
     counts = Counter(chain.from_iterable(runs))

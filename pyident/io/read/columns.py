@@ -58,7 +58,7 @@ class Column:
 
     @cached_property
     def never_repeats(self) -> bool:
-        """Judged on one cell more than a table of counts can have."""
+        """Whether the cells all differ, judged on one more than a table of counts can have."""
         cells = self.cells.items[: limits.OUTCOMES + 1]
         return len(set(cells)) == len(cells)
 
@@ -119,7 +119,7 @@ def read_outcomes(column: Column, request: Request) -> list[Outcome]:
 
 
 def _refuse_measurements(column: Column) -> None:
-    """The check that all data gets, made here so that it can name a line."""
+    """Applies ``refuse_measurements`` early, so that its error can name a line."""
     counts: Counter[Outcome] = Counter()
     decimal = ""
     for cell, count in Counter(column.cells.items).items():
@@ -175,7 +175,7 @@ def _as_count(column: Column, cell: str) -> int:
 
 
 def _check_thousands(column: Column, request: Request) -> None:
-    """A point or a comma before three digits marks decimals in some countries, else thousands."""
+    """Refuses or notes a point or comma before three digits: it may mark decimals or thousands."""
     distinct = column.cells.distinct
     pointed = [cell for cell in distinct if "." in cell]
     if pointed and all(map(_THREE_DECIMALS.fullmatch, pointed)):
@@ -196,7 +196,7 @@ def _check_thousands(column: Column, request: Request) -> None:
 
 
 def _check_labels(column: Column, others: list[str], request: Request) -> None:
-    """Refuse what is missing or mistyped among ``others``, the cells that are not numbers."""
+    """Refuses what is missing or mistyped among ``others``, the cells that are not numbers."""
     has_numbers = len(others) < len(column.cells.distinct)
     for cell in filter(is_void, others):
         where = f" in {column}" if column.name else ""

@@ -1,4 +1,4 @@
-"""A corpus with one string a line. One in a table, as with counts, is read as tables are."""
+"""Reading a corpus with one string a line. One in a table, as with counts, is read as a table."""
 
 import re
 from collections import Counter
@@ -27,7 +27,7 @@ _COUNT_FIRST = re.compile(r"[0-9]+ +(.+)")
 
 
 def read_string_lines(lines: Lines, request: Request) -> Found | None:
-    """None if the lines are rows of a table, or if nothing says that they are strings."""
+    """The corpus, or None if the lines are a table's rows or nothing says that they are strings."""
     if not (request.wants_corpus or request.allows_corpus) or are_rows(lines, request):
         return None
     ends = lines.ends().apply(as_text)
@@ -105,7 +105,10 @@ def _have_counts(sample: list[str]) -> bool:
 
 
 def _are_runs(texts: list[str], request: Request) -> bool:
-    """Runs are long, seldom repeat, and reuse their symbols. Strings end soon or at any length."""
+    """Whether the texts look like runs, which are long, seldom repeat, and reuse their symbols.
+
+    Strings end soon, or at any length.
+    """
     split = splitter(texts, request)
     strings = [split(text) for text in texts]
     lengths = list(map(len, strings))

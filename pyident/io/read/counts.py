@@ -57,7 +57,7 @@ def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) ->
 
 
 def _note_rows_apart(values: Column, request: Request) -> None:
-    """A title such as "Peas, 1866" cannot be told from a value and its count."""
+    """Notes a first or last row that stands apart: "Peas, 1866" may be a title or a count."""
     cells = values.cells
     for index, gap in (0, 1), (-1, len(cells) - 1):
         if len(cells) > 2 and cells.gap_before(gap):
@@ -92,7 +92,7 @@ def read_bare_counts(counts: Column, request: Request) -> Found:
 
 
 def read_counts_across(table: Table, request: Request) -> Found:
-    """A table on its side: a row of values above a row of counts, perhaps named at the left."""
+    """Reads a table on its side: a row of values above their counts, perhaps named at the left."""
     rows = [table.header or table.row(0), table.row(-1)]
     start = 1 if is_word(rows[1].items[0][0]) else 0
     values, counts = (Column(as_column(row).cells[start:]) for row in rows)

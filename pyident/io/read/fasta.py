@@ -12,7 +12,7 @@ _NOT_SEQUENCE = re.compile(r"[^A-Za-z0-9*.-]")
 
 
 def is_fasta(lines: Lines) -> bool:
-    """A list of values can start with ">" too, as in ">50K" or ">5", but then it repeats."""
+    """Whether the lines are FASTA. A value such as ">50K" can start a list too, but it repeats."""
     sample = [line.strip() for line in lines.items[:SAMPLE] if not line.startswith(";")]
     if not sample or not sample[0].startswith(">") or re.match(r">=?[0-9.]+[,;\t]", sample[0]):
         return False

@@ -71,7 +71,7 @@ def _split(lines: Lines, request: Request) -> tuple[Rows, bool]:
 
 
 def _without_remarks(rows: Rows, lines: Lines, request: Request) -> Rows:
-    """Less the lines at each end that have words, and cells that are no pixels of the others."""
+    """The rows without titles and footnotes: end rows with words, and cells that are no pixels."""
 
     def is_remark(index: int) -> bool:
         row = rows.items[index]

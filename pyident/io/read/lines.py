@@ -42,7 +42,7 @@ class Numbered(Generic[T]):
 
     @cached_property
     def distinct(self) -> list[T]:
-        """In order of first appearance."""
+        """The distinct items, in order of first appearance."""
         return list(dict.fromkeys(self.items))
 
     def line(self, index: int) -> int:
@@ -56,7 +56,7 @@ class Numbered(Generic[T]):
         return 0 < index < len(self) and self.line(index) - self.line(index - 1) > 1
 
     def apply(self, function: Callable[[T], U]) -> "Numbered[U]":
-        """Where items repeat, the function is called once for each distinct one."""
+        """The function's value for each item. Where items repeat, the calls are not repeated."""
         sample = self.items[:SAMPLE]
         if len(set(sample)) < len(sample):
             function = {item: function(item) for item in self.distinct}.__getitem__

@@ -30,12 +30,12 @@ def means_count(name: str) -> bool:
 
 
 def may_mean_count(name: str) -> bool:
-    """As "n" or "word count" do, which can also name what was observed."""
+    """Whether the name is like "n" or "word count", which may be counts or what was observed."""
     return (key(name) in _MAYBE_COUNT or bool(_words(name) & _COUNT)) and not means_derived(name)
 
 
 def means_derived(name: str) -> bool:
-    """A column worked out from the counts."""
+    """Whether the name is that of a column worked out from the counts, such as a percentage."""
     return "%" in name or bool(_words(name) & _DERIVED)
 
 
@@ -44,7 +44,7 @@ def means_row_number(name: str) -> bool:
 
 
 def means_source(name: str) -> bool:
-    """Who or what gave the row."""
+    """Whether the name is that of a column that says who or what gave the row."""
     return bool(_words(name) & _SOURCE) or key(name).removesuffix("id") in _SOURCE
 
 

@@ -19,7 +19,7 @@ _POSITIVE, _NEGATIVE, _UNKNOWN = "1", "0", "-1"
 
 
 def _cells(line: str) -> list[str]:
-    """A spreadsheet saves the file with its own separator."""
+    """The line's cells, parted by spaces or by the separator that a spreadsheet saved it with."""
     return line.replace(",", " ").replace(";", " ").split()
 
 

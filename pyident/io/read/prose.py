@@ -56,7 +56,7 @@ def in_known_words(rows: list[Sequence[str]], request: Request) -> list[Sequence
 
 
 def note_unknown_words(texts: Lines, rows: Sequence[Sequence[str]], request: Request) -> None:
-    """``rows`` are the words of the distinct texts."""
+    """Notes the first word that the model lacks. ``rows`` are the words of the distinct texts."""
     known = {str(token).casefold() for token in request.alphabet}
     for text, row in zip(texts.distinct, rows, strict=True) if known else ():
         if word := next((word for word in row if word.casefold() not in known), None):

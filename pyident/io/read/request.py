@@ -68,7 +68,7 @@ class Request:
 
     @property
     def allows_corpus(self) -> bool:
-        """Whether it is left to the look of the values."""
+        """Whether the flags leave it to the look of the values whether they are a corpus."""
         return self.kind in (None, "counts") and self.prefer in ("draws", "sequences")
 
     def for_corpus(self) -> "Request":
@@ -84,7 +84,7 @@ class Request:
             self.notes.append(sentence)
 
     def offer(self, sentence: str) -> None:
-        """Note a reading that ``--as`` selects, unless the user has chosen one already."""
+        """Notes a reading that ``--as`` selects, unless the user has chosen one already."""
         if self.kind is None:
             self.note(sentence)
 

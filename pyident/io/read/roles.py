@@ -81,7 +81,7 @@ def _tell_rows_apart(columns: list[Column]) -> bool:
 
 
 def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
-    """Counts known by their place: numbers at one end, beside values that occur once each."""
+    """The column of counts by its place: numbers at one end, beside values that occur once each."""
     *values, counts = columns
     if not _could_be_counts(counts):
         counts, *values = columns
@@ -109,7 +109,10 @@ def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Reques
 def _counts_of_strings(
     columns: list[Column], chosen: list[Column], request: Request
 ) -> Column | None:
-    """Strings may be digits, and sentences often stand beside a rating or a class."""
+    """The column of counts beside a corpus, if there is one.
+
+    Strings may be digits, and sentences often stand beside a rating or a class.
+    """
     if chosen and any(column.name for column in columns):
         return None
     strings, counts, *more = columns
@@ -129,7 +132,7 @@ def _could_be_counts(column: Column) -> bool:
 
 
 def _doubt(values: Column, counts: Column) -> InputError | None:
-    """Why two columns might not be values and their counts."""
+    """An error that says why two columns might not be values and their counts, or None."""
     flags = f"pass --as counts if {counts} holds counts, or --column to pick the observations"
     if not values.never_repeats:
         cell = next(cell for cell, n in Counter(values.cells.items).items() if n > 1)

@@ -46,6 +46,6 @@ def _support(sample: list[str], mark: str) -> int:
 
 
 def _commas_group_digits(sample: list[str]) -> bool:
-    """As in "round 5,474", but not in "face 1,100" and "face 2,120"."""
+    """Whether commas mark thousands: "round 5,474", but not "face 1,100" and "face 2,120"."""
     matches = [_GROUPED_COUNT.fullmatch(line) for line in sample if "," in line]
     return len({match[1] for match in matches if match}) == len(matches)

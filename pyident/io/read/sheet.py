@@ -1,4 +1,4 @@
-"""From lines to cells."""
+"""Splitting lines into cells."""
 
 import csv
 import re
@@ -90,7 +90,7 @@ def to_sheet(lines: Lines, request: Request) -> Sheet:
 
 
 def _join_quoted_lines(lines: Lines) -> Lines:
-    """Put each quoted cell that has line breaks on one line."""
+    """The lines, with each quoted cell that has line breaks put on one line."""
     if '"' not in "".join(lines.items):
         return lines
     items = lines.items.copy()
@@ -132,7 +132,7 @@ def _split_label(line: str) -> Row:
 
 
 def _with_aligning_tabs(sheet: Sheet) -> Sheet:
-    """People press Tab as often as it takes to line the columns up."""
+    """The sheet with repeated tabs read as one, if they were typed to line the columns up."""
     packed = {_pack_tabs(line).count("\t") for line in sheet.lines.items[:SAMPLE]}
     if len(packed) == 1 and len(set(map(len, sheet.sample.items))) > 1:
         return Sheet(sheet.lines.apply(_pack_tabs), "\t", sheet.split)
@@ -144,7 +144,7 @@ def _pack_tabs(line: str) -> str:
 
 
 def settle_spaces(sheet: Sheet, request: Request) -> Sheet:
-    """Spaces may part columns, lie inside labels that have a count, or lie inside values."""
+    """Decides whether spaces part columns, lie inside labels with a count, or lie inside values."""
     sample = sheet.sample.items[:SAMPLE]
     counted = [row for row in sample if len(row) > 1 and any(map(is_number, row))]
     title = min(sample.index(counted[0]), MARGIN) if len(counted) > 1 else 0
@@ -166,7 +166,7 @@ def settle_spaces(sheet: Sheet, request: Request) -> Sheet:
 
 
 def _split_count(end: int, line: str) -> Row:
-    """A count at one end of the line, and a label of any number of words."""
+    """Splits a line into a count at one end, and a label of any number of words."""
     row = _split_at(" ", line)
     if len(row) < 3 or not is_number(row[end]):
         return row
@@ -174,7 +174,7 @@ def _split_count(end: int, line: str) -> Row:
 
 
 def _are_numbered_labels(rows: list[Row]) -> bool:
-    """Lines such as "Type 1" repeat whole, which the lines of a table of counts do not."""
+    """Whether the rows are like "Type 1", and repeat whole as those of a table of counts do not."""
     return 4 * len(set(rows)) <= 3 * len(rows) and all(
         sum(map(is_number, row)) == 1 for row in rows
     )

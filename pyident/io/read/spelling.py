@@ -50,7 +50,7 @@ def _spellings(labels: Iterable[str]) -> list[list[str]]:
 
 
 def _case_matters(label: str) -> bool:
-    """As in "h", "Aa" or "aB", but not in "yes", "Yes" or "YES"."""
+    """Whether case has a meaning, as in "h", "Aa" or "aB", but not in "yes", "Yes" or "YES"."""
     letters = set(filter(str.isalpha, label.casefold()))
     usual = (label.lower(), label.upper(), label.capitalize(), label.title())
     return len(letters) < 2 or label not in usual

@@ -36,7 +36,7 @@ def _are_lists(texts: Sequence[str]) -> bool:
 
 
 def splitter(texts: Sequence[str], request: Request) -> Callable[[str], Sequence[str]]:
-    """What gives the tokens of a text: ``str`` itself, if they are its characters."""
+    """The function that splits a text into tokens: ``str`` itself, if they are its characters."""
     known = list(map(str, request.alphabet))
     marked = sum(any(map(text.__contains__, _MARKS)) for text in texts)
     listed = (
@@ -93,7 +93,7 @@ def settled(texts: Lines, request: Request) -> Request:
 
 
 def refuse_too_many(texts: Lines) -> None:
-    """Before they are split into tokens, which takes far longer."""
+    """Refuses too many distinct texts before they are split into tokens, which takes far longer."""
     limits.require(len(texts.distinct), limits.STRINGS, "distinct strings")
 
 

@@ -1,4 +1,4 @@
-"""From rows to named columns."""
+"""Turning rows into named columns."""
 
 from dataclasses import dataclass, replace
 
@@ -102,7 +102,7 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
 
 
 def _has_empty_corner(rows: Rows) -> bool:
-    """pandas leaves its index unnamed, and numbers the columns that have no name: ",0"."""
+    """Whether the first row is a pandas header such as ",0": no index name, numbered columns."""
     first = rows.items[0]
     return (
         len(rows) > 1
@@ -112,7 +112,10 @@ def _has_empty_corner(rows: Rows) -> bool:
 
 
 def _without_repeated_header(lines: Lines, width: int, request: Request) -> Lines:
-    """Files joined end to end repeat their header. One forced on a list may be a value too."""
+    """The lines without later copies of the header, as in files joined end to end.
+
+    A header that was forced on a list may be a value too, so there the copies stay.
+    """
     header = lines.items[0]
     if lines.items.count(header) > 1 and (width > 1 or request.header is None):
         again = lines.line(lines.items.index(header, 1))

@@ -36,7 +36,7 @@ def are_word_runs(sheet: Sheet, request: Request) -> bool:
 
 
 def _is_list(row: Row) -> bool:
-    """One line of values, as opposed to one value with its count, or a header alone."""
+    """Whether the row is a list of values, and not one value with its count or a header alone."""
     if len(row) == 2 and any(map(is_number, row)) and not all(map(is_number, row)):
         return False
     return len(row) > 1 and (len(set(row)) < len(row) or not any(map(names.is_usual_name, row)))
@@ -96,7 +96,7 @@ def read_word_runs(rows: Rows, request: Request) -> Found:
 
 
 def trimmed(row: Row) -> Row:
-    """A spreadsheet pads shorter rows with empty cells."""
+    """The row without the empty cells at its end, with which a spreadsheet pads short rows."""
     end = len(row)
     while end > 1 and not row[end - 1]:
         end -= 1
