@@ -1,5 +1,6 @@
 """A program as a value."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
@@ -65,7 +66,7 @@ class Program:
 
     @cached_property
     def code(self) -> str:
-        """A text of 0s and 1s. No program's code is a prefix of another's."""
+        """The program as a text of 0s and 1s. No program's code is a prefix of another's."""
         return code_of(self._node)
 
     @property
@@ -94,7 +95,7 @@ class Program:
         y: Iterable[int] = (),
         steps: int = limits.PROGRAM_STEPS,
     ) -> int:
-        """The value at n. A ``LimitError`` if that takes more than ``steps``."""
+        """The value at n. Raises ``LimitError`` if that takes more than ``steps``."""
         steps = as_whole(steps, "steps", 0, limits.OBSERVATIONS)
         for value in attempt(self.evaluation(n, x=x, s=s, y=y), steps + 1)[1]:
             return value
@@ -134,10 +135,7 @@ def as_program(value: Any) -> Program:
 
 
 def all_programs() -> Iterator[Program]:
-    rank = 0
-    while True:
-        yield Program._of(ranks.unrank(rank))
-        rank += 1
+    return (Program._of(ranks.unrank(rank)) for rank in itertools.count())
 
 
 def naturals(values: Any, what: str) -> Iterator[int]:

@@ -23,7 +23,7 @@ _HUMAN_REPEATS, _RANKED = 2, Measures._fields[:5]
 
 
 def system_named(text: str, language: str | None, first: int) -> NumeralSystem:
-    """A file, rules, or a language's name."""
+    """The system that a command's argument names: a file, rules, or a language."""
     is_file = text == "-" or os.path.isfile(text) or os.path.isfile(os.path.join(text, "forms.csv"))
     if not is_file and re.match(r"\s*[0-9]+\s*([-\u2013\u2212,;:]|$)", text):
         return NumeralSystem.from_rules(text, name=language or "your rules", first=first)
@@ -51,13 +51,9 @@ class Placing:
         humans = [row for row in self.others if row["population"] == HUMAN]
         for name in [*_RANKED, *["learnability"] * bool(self.trained)]:
             values = [row[name] for row in humans for _ in range(row["languages"])]
-            own = self.own[name]
-            yield (
-                name,
-                values,
-                sum(v < own - 1e-9 for v in values),
-                sum(v > own + 1e-9 for v in values),
-            )
+            below = sum(value < self.own[name] - 1e-9 for value in values)
+            above = sum(value > self.own[name] + 1e-9 for value in values)
+            yield name, values, below, above
 
     def document(self) -> Document:
         ranks = {
@@ -137,7 +133,11 @@ def measured(system: NumeralSystem) -> Placing:
 
 
 def trained(system: NumeralSystem, study: PathLike | None, options: Mapping[str, Any]) -> Placing:
-    """With a study, its settings and its results are used. Else the human systems are trained."""
+    """Trains the system, and places it among the human systems.
+
+    With a study, its settings and its results are used. Otherwise the human systems are trained
+    too.
+    """
     options = {**options, "progress": False}
     if study is not None:
         settings, others = _from_study(Study(study), system, options)

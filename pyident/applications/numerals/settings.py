@@ -35,7 +35,7 @@ _RANGES = {  # the least and the greatest
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """``docs/numerals.md`` says which of these the study states, and which are our choices."""
+    """The training settings. ``docs/numerals.md`` says which are the study's, and which ours."""
 
     epochs: int = 30_000
     batches: int = 5
@@ -61,22 +61,17 @@ class Settings:
         for name, most in _MOST.items():
             checked[name] = as_whole(getattr(self, name), name, int(name != "test_sample"), most)
         for name, (low, high) in _RANGES.items():
-            if (
-                not low
-                <= (value := float(max(min(as_fraction(getattr(self, name), name), _FAR), -_FAR)))
-                <= high
-            ):
-                raise InputError(
-                    f"{name} must be from {low} to {high}, not {quote(getattr(self, name))}"
-                )
-            checked[name] = value
+            given = getattr(self, name)
+            checked[name] = float(max(min(as_fraction(given, name), _FAR), -_FAR))
+            if not low <= checked[name] <= high:
+                raise InputError(f"{name} must be from {low} to {high}, not {quote(given)}")
         if not isinstance(self.baseline, bool):
             raise InputError(f"baseline is True or False, not {quote(self.baseline)}")
         vars(self).update(checked)
 
     @property
     def sigma_ratio(self) -> float:
-        """From one epoch to the next."""
+        """The factor by which the policy's sigma changes from one epoch to the next."""
         return math.pow(self.sigma_end / self.sigma_start, 1 / max(self.epochs - 1, 1))
 
     @property
@@ -119,7 +114,7 @@ def as_need(need: Any) -> float | dict[int, float]:
 
 
 def shares(need: Need, system: NumeralSystem) -> Floats:
-    """Of each of the system's numbers."""
+    """The probability of each of the system's numbers, under this need distribution."""
     if isinstance(plain := as_need(need), dict):
         if foreign := plain.keys() - system.keys():
             raise system._fault(f"number {min(foreign)} has a weight, and no numeral")

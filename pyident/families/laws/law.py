@@ -50,13 +50,14 @@ class CountLaw(FloatPmf, Canonical):
         return {name: getattr(self, name) for name in self._parameters}
 
     @property
-    @abstractmethod
     def _range(self) -> tuple[int, int | None]:
-        """The least and the greatest outcome."""
+        """The least outcome, and the greatest if there is one."""
+        return 0, None
 
     @property
-    @abstractmethod
-    def _mode(self) -> int: ...
+    def _mode(self) -> int:
+        """A likeliest outcome. A law that rises before it falls must override this."""
+        return self._range[0]
 
     @abstractmethod
     def _ln(self, counts: Sequence[int]) -> Floats:
@@ -64,13 +65,13 @@ class CountLaw(FloatPmf, Canonical):
 
     @abstractmethod
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        """The same for one count, in mpmath."""
+        """The log-probability of one count within the range, in mpmath."""
 
     @abstractmethod
     def _exact(self, count: int) -> Any: ...
 
     def _exact_bits(self, count: int) -> float:
-        """About the size of the exact probability, if it is a fraction."""
+        """The approximate size of the exact probability, or infinity if it is no fraction."""
         return float("inf")
 
     def _holds(self, outcome: Outcome) -> bool:
@@ -106,9 +107,8 @@ class CountLaw(FloatPmf, Canonical):
 
     def _above(self, bound: float) -> list[Outcome]:
         (low, high), mode, radius = self._range, self._mode, 8
-        while radius < limits.WALK and max(self._log2([mode - radius, mode + radius])) >= np.log2(
-            bound
-        ):
+        least = np.log2(bound)
+        while radius < limits.WALK and max(self._log2([mode - radius, mode + radius])) >= least:
             radius *= 2
         last = mode + radius if high is None else min(mode + radius, high)
         return list(range(max(mode - radius, low), last + 1))
@@ -143,7 +143,10 @@ class CountLaw(FloatPmf, Canonical):
 
 
 def is_count(outcome: Outcome) -> TypeGuard[int]:
-    """True and False count, because a ``Categorical`` that equals a law reads them as 1 and 0."""
+    """Whether the outcome is a natural number.
+
+    True and False are, because a ``Categorical`` that equals a law reads them as 1 and 0.
+    """
     return isinstance(outcome, int) and outcome >= 0
 
 

@@ -37,13 +37,12 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
         layout = f"a table of strings of {tokens} ({values[0]}) and counts ({counts})"
         return Found(Corpus(_add_up(strings, amounts, request)), layout)
     totals = _add_up(read_joint(values, request), amounts, request)
-    described = listing([str(column) for column in values])
-    return Found(Draws(totals), f"a table of values ({described}) and counts ({counts})")
+    return Found(Draws(totals), f"a table of values ({listing(values)}) and counts ({counts})")
 
 
 def only_column(columns: list[Column]) -> Column:
     if len(columns) > 1:
-        described = listing([str(column) for column in columns])
+        described = listing(columns)
         raise InputError(f"a corpus is one column, and there are {described}: pass one --column")
     return columns[0]
 
@@ -58,7 +57,7 @@ def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) ->
 
 
 def _note_rows_apart(values: Column, request: Request) -> None:
-    """A title such as "Peas, 1866" cannot be told from a value and its count."""
+    """Notes a first or last row that stands apart: "Peas, 1866" may be a title or a count."""
     cells = values.cells
     for index, gap in (0, 1), (-1, len(cells) - 1):
         if len(cells) > 2 and cells.gap_before(gap):
@@ -93,7 +92,7 @@ def read_bare_counts(counts: Column, request: Request) -> Found:
 
 
 def read_counts_across(table: Table, request: Request) -> Found:
-    """A table on its side: a row of values above a row of counts, perhaps named at the left."""
+    """Reads a table on its side: a row of values above their counts, perhaps named at the left."""
     rows = [table.header or table.row(0), table.row(-1)]
     start = 1 if is_word(rows[1].items[0][0]) else 0
     values, counts = (Column(as_column(row).cells[start:]) for row in rows)

@@ -1,6 +1,6 @@
 """What the user asked for, and what the readers have to tell the user."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -68,7 +68,7 @@ class Request:
 
     @property
     def allows_corpus(self) -> bool:
-        """Whether it is left to the look of the values."""
+        """Whether the flags leave it to the look of the values whether they are a corpus."""
         return self.kind in (None, "counts") and self.prefer in ("draws", "sequences")
 
     def for_corpus(self) -> "Request":
@@ -84,7 +84,7 @@ class Request:
             self.notes.append(sentence)
 
     def offer(self, sentence: str) -> None:
-        """Note a reading that ``--as`` selects, unless the user has chosen one already."""
+        """Notes a reading that ``--as`` selects, unless the user has chosen one already."""
         if self.kind is None:
             self.note(sentence)
 
@@ -97,8 +97,9 @@ def no_data(why: str = "there are no observations") -> InputError:
     return InputError(f"the data is empty: {why}")
 
 
-def listing(items: Sequence[str], most: int = 12) -> str:
+def listing(items: Iterable[object], most: int = 12) -> str:
     """The items as English lists them: "a, b and c"."""
-    if len(items) > most:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    texts = list(map(str, items))
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))

@@ -81,7 +81,7 @@ def _tell_rows_apart(columns: list[Column]) -> bool:
 
 
 def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
-    """Counts known by their place: numbers at one end, beside values that occur once each."""
+    """The column of counts by its place: numbers at one end, beside values that occur once each."""
     *values, counts = columns
     if not _could_be_counts(counts):
         counts, *values = columns
@@ -109,7 +109,10 @@ def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Reques
 def _counts_of_strings(
     columns: list[Column], chosen: list[Column], request: Request
 ) -> Column | None:
-    """Strings may be digits, and sentences often stand beside a rating or a class."""
+    """The column of counts beside a corpus, if there is one.
+
+    Strings may be digits, and sentences often stand beside a rating or a class.
+    """
     if chosen and any(column.name for column in columns):
         return None
     strings, counts, *more = columns
@@ -129,7 +132,7 @@ def _could_be_counts(column: Column) -> bool:
 
 
 def _doubt(values: Column, counts: Column) -> InputError | None:
-    """Why two columns might not be values and their counts."""
+    """An error that says why two columns might not be values and their counts, or None."""
     flags = f"pass --as counts if {counts} holds counts, or --column to pick the observations"
     if not values.never_repeats:
         cell = next(cell for cell, n in Counter(values.cells.items).items() if n > 1)
@@ -153,7 +156,7 @@ def values_beside(counts: Column, columns: list[Column], request: Request) -> li
     others = [column for column in columns if column is not counts]
     plain = [c for c in others if not names.means_derived(c.name)] or others[:1]
     values = [column for column in plain if column.position < counts.position] or plain
-    if unused := [str(column) for column in others if column not in values]:
+    if unused := [column for column in others if column not in values]:
         request.note(f"Left out {listing(unused)}. --column picks the columns of values.")
     elif len(values) > 1:
         request.note("The outcomes are joint. --column picks some columns and sums over the rest.")
@@ -179,7 +182,7 @@ def only_observed(columns: list[Column], request: Request) -> Column | None:
         left = factors  # a serial number, and outcomes that came out even
     if len(left) != 1:
         return None
-    others = listing([str(column) for column in columns if column is not left[0]])
+    others = listing(column for column in columns if column is not left[0])
     request.note(
         f"Took {left[0]}, since the rest ({others}) only label the rows. --column picks another."
     )

@@ -1,4 +1,4 @@
-"""From rows to named columns."""
+"""Turning rows into named columns."""
 
 from dataclasses import dataclass, replace
 
@@ -29,9 +29,6 @@ class Table:
     def part(self, rows: slice) -> "Table":
         return replace(self, columns=[replace(c, cells=c.cells[rows]) for c in self.columns])
 
-    def describe(self) -> str:
-        return listing([str(column) for column in self.columns])
-
     def select(self, wanted: tuple[str, ...], flag: str = "--column") -> list[Column]:
         """The columns that the flag names."""
         chosen = [self._find(name, flag) for name in wanted]
@@ -49,9 +46,9 @@ class Table:
             if len(matches) == 1:
                 return matches[0]
             if matches:
-                positions = listing([str(column.position) for column in matches])
+                positions = listing(column.position for column in matches)
                 raise InputError(f"{quote(name)} names columns {positions}: give {flag} a number")
-        raise InputError(f"there is no column {quote(name)}: the file has {self.describe()}")
+        raise InputError(f"there is no column {quote(name)}: the file has {listing(self.columns)}")
 
 
 def to_table(sheet: Sheet, request: Request) -> Table:
@@ -105,7 +102,7 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
 
 
 def _has_empty_corner(rows: Rows) -> bool:
-    """pandas leaves its index unnamed, and numbers the columns that have no name: ",0"."""
+    """Whether the first row is a pandas header such as ",0": no index name, numbered columns."""
     first = rows.items[0]
     return (
         len(rows) > 1
@@ -115,7 +112,10 @@ def _has_empty_corner(rows: Rows) -> bool:
 
 
 def _without_repeated_header(lines: Lines, width: int, request: Request) -> Lines:
-    """Files joined end to end repeat their header. One forced on a list may be a value too."""
+    """The lines without later copies of the header, as in files joined end to end.
+
+    A header that was forced on a list may be a value too, so there the copies stay.
+    """
     header = lines.items[0]
     if lines.items.count(header) > 1 and (width > 1 or request.header is None):
         again = lines.line(lines.items.index(header, 1))

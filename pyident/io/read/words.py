@@ -3,11 +3,7 @@
 from itertools import accumulate, chain, pairwise
 
 from pyident.io.read import margins, names
-from pyident.io.read.cells import (
-    is_number,
-    is_word,
-    mostly_numbers,
-)
+from pyident.io.read.cells import is_number, is_word, mostly_numbers
 from pyident.io.read.columns import as_column, read_outcomes
 from pyident.io.read.lines import MARGIN, SAMPLE, Row, Rows, note_skipped
 from pyident.io.read.request import Found, Request
@@ -40,7 +36,7 @@ def are_word_runs(sheet: Sheet, request: Request) -> bool:
 
 
 def _is_list(row: Row) -> bool:
-    """One line of values, as opposed to one value with its count, or a header alone."""
+    """Whether the row is a list of values, and not one value with its count or a header alone."""
     if len(row) == 2 and any(map(is_number, row)) and not all(map(is_number, row)):
         return False
     return len(row) > 1 and (len(set(row)) < len(row) or not any(map(names.is_usual_name, row)))
@@ -100,7 +96,7 @@ def read_word_runs(rows: Rows, request: Request) -> Found:
 
 
 def trimmed(row: Row) -> Row:
-    """A spreadsheet pads shorter rows with empty cells."""
+    """The row without the empty cells at its end, with which a spreadsheet pads short rows."""
     end = len(row)
     while end > 1 and not row[end - 1]:
         end -= 1
