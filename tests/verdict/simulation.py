@@ -4,8 +4,23 @@ import math
 from collections import Counter
 
 import numpy as np
+from scipy import stats
 
 from pyident import Categorical, Measure, Monitor, Run, identify
+
+
+def assert_rare(events):
+    """Holds independent events, one for each stream, to a rate of 5%.
+
+    It fails at most one time in a hundred at that rate. At 15% it fails at least four times in
+    five, and at 20% at least 98 times in a hundred. That takes 100 streams.
+    """
+    events = list(events)
+    hits, n = sum(events), len(events)
+    if n < 100:
+        raise ValueError(f"{n} streams are too few to tell 5% from 15%: it takes 100")
+    most = int(stats.binom.ppf(0.99, n, 0.05))
+    assert hits <= most, f"{hits} of {n} streams, where a rate of 5% explains at most {most}"
 
 
 def _heavy_tailed(random):

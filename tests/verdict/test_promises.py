@@ -1,4 +1,7 @@
-"""The two promises, on few streams. ``tests/benchmarks/promises.py`` measures the rates."""
+"""The two promises, on enough streams to see a gross breach.
+
+``tests/benchmarks/promises.py`` measures the rates.
+"""
 
 import itertools
 import math
@@ -12,17 +15,13 @@ from scipy import stats
 from pyident import Binomial, Categorical, MarkovChain, Poisson, Run, Zipf, check
 from pyident.families import CountLaws, Listed, MarkovChains, RationalPmfs
 from tests.verdict import simulation
+from tests.verdict.simulation import assert_rare
 
 CHAIN = MarkovChain({"a": {"a": 1, "b": 2}, "b": {"a": 3, "b": 1}})
 
 
 def uniform(size):
     return Categorical({f"x{i}": 1 for i in range(size)})
-
-
-def assert_rare(events):
-    """Fails one time in a thousand if the rate is 5%."""
-    assert sum(events) <= stats.binom.ppf(0.999, len(events), 0.05)
 
 
 @given(st.lists(st.integers(1, 5), min_size=2, max_size=3), st.integers(1, 4), st.booleans())
@@ -44,26 +43,36 @@ def test_the_general_code_wins_nothing_on_average_against_a_chain():
     "truth", [uniform(2), uniform(20), uniform(256), Poisson("7/2"), Zipf(2), CHAIN]
 )
 def test_a_true_model_is_rarely_ever_refuted(truth):
-    assert_rare([simulation.model_is_ever_refuted(truth, 500, seed) for seed in range(100)])
+    assert_rare(simulation.model_is_ever_refuted(truth, 500, seed) for seed in range(200))
 
 
 @pytest.mark.parametrize(
-    ("truth", "family"),
+    ("truth", "family", "streams"),
     [
-        (Binomial(12, "1/3"), CountLaws("binomial", trials=12)),
-        (uniform(2), Listed([uniform(2)])),
-        (uniform(256), Listed([uniform(256)])),
-        (CHAIN, MarkovChains(order=1)),
+        (Binomial(12, "1/3"), CountLaws("binomial", trials=12), 100),
+        (uniform(2), Listed([uniform(2)]), 200),
+        (uniform(256), Listed([uniform(256)]), 200),
     ],
 )
-def test_the_family_of_the_truth_is_rarely_ever_refuted(truth, family):
-    seeds = range(20)
-    assert_rare([simulation.family_is_ever_refuted(truth, family, 100, 0.5, s) for s in seeds])
+def test_the_family_of_the_truth_is_rarely_ever_refuted(truth, family, streams):
+    seeds = range(streams)
+    assert_rare(simulation.family_is_ever_refuted(truth, family, 100, 0.5, s) for s in seeds)
+
+
+def test_the_family_of_a_true_chain_is_rarely_ever_refuted(deep):
+    family, seeds = MarkovChains(order=1), range(100)
+    growth = 0.5 if deep else 9  # with 9, the looks are at 1, 10 and 100
+    assert_rare(simulation.family_is_ever_refuted(CHAIN, family, 100, growth, s) for s in seeds)
 
 
 @pytest.mark.parametrize(
     ("alphabet", "streams", "horizon"),
-    [(2, 60, 500), (None, 60, 500), (26, 20, 5000), (256, 6, 50_000)],
+    [
+        (2, 150, 500),
+        (None, 140, 500),
+        pytest.param(26, 120, 5000, marks=pytest.mark.deep),
+        pytest.param(256, 110, 50_000, marks=pytest.mark.deep),
+    ],
 )
 def test_the_first_supported_guess_is_rarely_wrong(alphabet, streams, horizon):
     family, random = RationalPmfs(alphabet and range(alphabet)), np.random.default_rng(0)
