@@ -123,7 +123,7 @@ def listed(family):
     return members, np.array([family.bits(member) for member in members]), images, logs
 
 
-@settings(max_examples=24)
+@settings(max_examples=30)
 @given(st.sampled_from(FAMILIES), st.sampled_from(BUDGETS), st.booleans(), st.data())
 def test_the_search_bounds_every_listed_field(family, budget, is_open, data):
     members, bits, images, logs = listed(family)
@@ -144,14 +144,25 @@ def test_the_search_bounds_every_listed_field(family, budget, is_open, data):
         assert result.floor >= result.cost - SLACK
 
 
-@pytest.mark.parametrize(("heads", "tails"), [(1, 1), (3, 40), (5474, 1850), (51_234, 48_766)])
-def test_fields_of_one_pixel_have_the_evidence_of_coins(heads, tails):
+def check_one_pixel(heads, tails):
     draws = Draws({(("a",),): heads, (("b",),): tails})
     result = RandomFields("ab", shape=(1, 1))._search(draws, Budget())
     best = RationalPmfs(draws.counts)._search(draws, Budget()).cost
     coins = rows.evidence([heads, tails], rows.subsets(2, 2), best, 1)
     assert result.floor - SLACK <= best or result.cost == pytest.approx(best)
     assert coins.least - 2 < result.evidence <= coins.most + SLACK
+
+
+@pytest.mark.parametrize(("heads", "tails"), [(1, 1), (3, 40), (5474, 1850), (51_234, 48_766)])
+def test_fields_of_one_pixel_have_the_evidence_of_coins(heads, tails):
+    check_one_pixel(heads, tails)
+
+
+@pytest.mark.deep
+@settings(max_examples=20)
+@given(st.integers(1, 10**5), st.integers(1, 10**5))
+def test_fields_of_one_pixel_have_the_evidence_of_coins_for_any_counts(heads, tails):
+    check_one_pixel(heads, tails)
 
 
 @pytest.mark.parametrize(

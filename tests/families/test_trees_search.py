@@ -50,7 +50,7 @@ def kl_bits_of(tree, runs):
     return bits - entropy(Run(*runs).counts.values())
 
 
-@settings(max_examples=24)
+@settings(max_examples=40)
 @given(st.sampled_from(FAMILIES), st.sampled_from(BUDGETS), st.data())
 def test_the_search_bounds_every_listed_tree(family, budget, data):
     runs = data.draw(runs_for(family))
