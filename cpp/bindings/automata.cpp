@@ -1,3 +1,4 @@
+#include "automata/score.hpp"
 #include "automata/search.hpp"
 #include "automata/walks.hpp"
 #include "bindings/bindings.hpp"
@@ -27,8 +28,23 @@ void each_part(const Array<int32_t>& codes, const Array<int64_t>& ends, Visit vi
     visit(i, all.subspan(begin, cuts[i] - begin));
 }
 
+// The search's score of a graph with these counts, by state and symbol.
+double graph_score(const std::vector<std::vector<uint32_t>>& counts, uint32_t edges) {
+  require(!counts.empty(), "a graph needs a state");
+  const GraphScore score(static_cast<int32_t>(counts[0].size()));
+  double total = GraphScore::shape(static_cast<double>(counts.size()), edges);
+  for (const auto& row : counts) {
+    require(row.size() == counts[0].size(), "the rows differ in width");
+    RowSums sums;
+    for (double count : row) sums.change(0, count);
+    total += score.row(sums);
+  }
+  return total / kBit;
+}
+
 void register_graph_search(py::module_& module) {
   using Unlocked = py::call_guard<py::gil_scoped_release>;
+  module.def("graph_score", &graph_score);
   py::class_<ScoredGraph>(module, "FoundGraph")
       .def_property_readonly("bits", [](const ScoredGraph& self) { return self.cost / kBit; })
       .def_property_readonly("tables", [](const ScoredGraph& self) {

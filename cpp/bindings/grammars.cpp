@@ -3,6 +3,7 @@
 #include "grammars/earley.hpp"
 #include "grammars/fingerprint.hpp"
 #include "grammars/search.hpp"
+#include "grammars/trial.hpp"
 
 namespace pyident::grammars {
 namespace {
@@ -156,6 +157,10 @@ void register_grammars(py::module_& module) {
                Meter meter(check_signals);
                return grammars::fingerprint(rules, view(residues), longest, meter);
              });
+  module.def("rule_bits", [](const Array<int32_t>& packed, int tokens) {
+    require(tokens >= 0 && tokens < 1 << 12, "too many tokens");
+    return grammars::rule_bits(grammars::unpack(packed), tokens);
+  });
   module.def("search_grammars", &grammars::search_corpus);
 }
 

@@ -36,6 +36,8 @@ def check_found(found, sequences, names):
         assert {(s, x): c for s, x, c in cells if c} == expected
         begun = 0 if END in names else start_bits(moves, expected, list(sequences), starts)
         assert graph.bits == pytest.approx(score(expected, len(names)) + begun)
+        whole = np.array(counts, int).tolist()
+        assert graph.bits == pytest.approx(_core.graph_score(whole, len(moves)) + begun)
 
 
 @settings(max_examples=25)
@@ -69,6 +71,8 @@ def test_no_small_graph_beats_the_search_on_runs(runs):
         lambda: _core.Events.of_strings([0], [1], [0.5], 2),
         lambda: _core.Events.of_runs([], [0], 2),
         lambda: _core.Events.of_runs([0], [1], 2).search(0, 1),
+        lambda: _core.graph_score([], 0),
+        lambda: _core.graph_score([[1], [1, 1]], 2),
         lambda: _core.Edges([1], [0], [1], [0.0]),
         lambda: _core.Edges([1], [0], [0], [0.0]).trace([0], [1], [1]),
         lambda: _core.Edges([1], [0], [0], [0.0]).forward([0], [1], []),
