@@ -186,6 +186,5 @@ def test_the_predictor_of_every_measure_gives_its_probabilities(model, prefix):
 
 
 def test_the_predictive_of_a_stateful_guess_allows_every_symbol():
-    guess = Fixed((("a", 1), ("b", 0)))
-    predictive = identify(Run("a" * 50), Listed([guess])).predictive
-    assert 0 < predictive.prob("b") < Fraction(1, 50)
+    predictive = identify(Run("a" + "b" * 49), Listed([BlackSwan(1)])).predictive
+    assert predictive.prob("ba") == Fraction(2, 102) / 4

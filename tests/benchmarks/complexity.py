@@ -60,7 +60,7 @@ def main():
         report(name, make(10**6))
     ones = coin(10**6, 1 / 3).count("1")
     print(f"  The ideal length of Bernoulli(1/3): {10**6 * np.log2(3) - 10**6 + ones:,.0f}")
-    for path in sorted(Path("../shared/data/runs").glob("*")):
+    for path in sorted(Path("../shared/data/runs").glob("*.[td][xa]t")):
         report(path.name, "".join(path.read_text().split()))
 
     print("Enumerating and evaluating programs, against plain Python (target: 200 times)")

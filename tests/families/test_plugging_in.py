@@ -38,10 +38,10 @@ class Streak(StatefulMeasure):
 
 class Streaks(Family):
     def __iter__(self):
-        return map(Streak, range(1, 9))
+        return map(Streak, range(1, 5))
 
     def bits(self, model):
-        return 3 if isinstance(model, Streak) and model.cap < 9 else math.inf
+        return 2 if isinstance(model, Streak) and model.cap < 5 else math.inf
 
 
 def _default(request):
@@ -50,7 +50,7 @@ def _default(request):
 
 SPECS = [Spec(("streaks",), lambda request: Streaks(), _default)]
 
-RUN = Run(Streak(3).sample(3000, seed=1))
+RUN = Run(Streak(3).sample(6000, seed=1))
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def test_counts(shared_data, name, n, outcome, count):
 
 
 def test_runs(shared_data):
-    paths = sorted((shared_data / "runs").iterdir())
+    paths = sorted((shared_data / "runs").glob("*.[td][xa]t"))
     assert paths
     for path in paths:
         assert read_data(path).data == Run(map(int, path.read_text().strip()))

@@ -116,7 +116,7 @@ def test_the_search_is_general(x):
 
 
 def test_published_runs_beat_the_compressors(shared_data):
-    for path in (shared_data / "runs").iterdir():
+    for path in (shared_data / "runs").glob("*.[td][xa]t"):
         x = "".join(path.read_text().split())
         packed = [np.packbits([c == "1" for c in x]).tobytes()] * (set(x) == set("01"))
         sizes = [len(m.compress(raw)) for m in (zlib, lzma, bz2) for raw in [x.encode(), *packed]]

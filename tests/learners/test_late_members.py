@@ -4,6 +4,7 @@ import itertools
 import pickle
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -24,10 +25,12 @@ from pyident import (
 from pyident.families import ContextTrees, Listed, MarkovChains, RationalPmfs, SimpleMeasures
 
 
+@cache
 def coin(a, b=1):
     return Categorical({"a": a, "b": b})
 
 
+@cache
 def echo(order, alphabet="ab"):
     """It tends to repeat the symbol so far back. To shorter contexts, its symbols look uniform."""
     states = itertools.product(alphabet, repeat=order)
