@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from pyident.base.form import Form
 from pyident.base.model import Model, as_model
 from pyident.base.search import Budget, SearchResult, combine
 from pyident.base.traits import Traits
@@ -93,6 +94,13 @@ class Family(ABC):
     def _blocks(self) -> Iterator[Block] | None:
         """The same list as tables, if the family can give them."""
         return None
+
+    def _forms(self, data: Data) -> Iterable[Form]:
+        """The forms that the family offers for this data, by rising ``size``.
+
+        A verdict keeps what this returns and reads it later, perhaps twice or after pickling.
+        """
+        return ()
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         walk = Walk(sample, budget, self._name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
 
+from pyident.base.form import Estimate
 from pyident.base.model import Model
 
 
@@ -16,14 +17,6 @@ class Trial(NamedTuple):
     last_change: int
     changes: int
     correct: tuple[bool, ...]
-
-
-class Estimate(NamedTuple):
-    """A figure, and its interval at level 1 - alpha."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

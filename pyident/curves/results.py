@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from pyident.base.form import Estimate
 from pyident.base.model import Model
-from pyident.curves.curve import Curve, Estimate, Trial
+from pyident.curves.curve import Curve, Trial
 from pyident.support.files import PathLike
 from pyident.support.words import columns, printable, shorten
 from pyident.verdict.report import describe

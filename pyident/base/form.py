@@ -1,0 +1,72 @@
+"""The contract of a form: a structure that is fixed, with probabilities that are free."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from pyident.base.model import Model
+from pyident.base.views import Visited
+from pyident.data.kinds import Data
+
+
+class Estimate(NamedTuple):
+    """A figure, and its interval at level 1 - alpha."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Evidence(NamedTuple):
+    """Bounds on log2 of the e-value against a form, which is the least over its members.
+
+    ``low`` is proved, and only it can refute. ``high`` is that of the best member found.
+    """
+
+    low: float
+    high: float
+
+
+class Form(ABC):
+    """One form on one sample. Making it is cheap, and each answer is worked out when asked for.
+
+    Attributes:
+        name: The subject of the sentence "... is not refuted", such as "Poisson".
+        size: The number of free parameters. A report leads with the least that is not refuted.
+        remark: A sentence on what the test assumes or leaves out, if a reader must know.
+    """
+
+    name: str
+    size: float
+    remark: str = ""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    @abstractmethod
+    def evidence(self, bar: float) -> Evidence:
+        """The e-process on this sample. Work may stop once both bounds are on one side of ``bar``.
+
+        Under any member, ``low`` ever reaches log2(1 / alpha) with probability at most alpha. So
+        weights, grids and bins must not depend on the data.
+        """
+
+    @property
+    @abstractmethod
+    def model(self) -> Model:
+        """A member that fits the sample well."""
+
+    def estimates(self, alpha: float) -> dict[str, Estimate]:
+        """The parameters by name, each with a confidence sequence that assumes the form."""
+        return {}
+
+    def p_value(self) -> float | None:
+        """A Monte Carlo p-value, which is valid only for a sample size fixed in advance."""
+        return None
+
+    def distance(self, alpha: float) -> float | None:
+        """An anytime-valid upper bound on the total variation between the truth and ``model``."""
+        return None
+
+    def visits(self) -> list[Visited]:
+        """The counts to show beside what the form expects, in the contexts that were tested."""
+        return self.model._visits(self.data)
