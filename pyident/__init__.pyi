@@ -13,7 +13,16 @@ from .families.automata import Automaton, UnifilarMachine
 from .families.chains import MarkovChain
 from .families.fields import RandomField
 from .families.grammars import Grammar
-from .families.laws import Binomial, Geometric, NegativeBinomial, Poisson, Uniform, Zipf
+from .families.laws import (
+    BetaBinomial,
+    Binomial,
+    Geometric,
+    LogSeries,
+    NegativeBinomial,
+    Poisson,
+    Uniform,
+    Zipf,
+)
 from .families.simple import SimpleMeasure, SimplePmf
 from .families.trees import ContextTree
 from .io.read.loading import load
@@ -36,6 +45,7 @@ from .verdict import Check, Monitor, Verdict, check, identify
 
 __all__ = [
     "Automaton",
+    "BetaBinomial",
     "Binomial",
     "Categorical",
     "Chain",
@@ -52,6 +62,7 @@ __all__ = [
     "InputError",
     "KolmogorovSmirnovLearner",
     "LimitError",
+    "LogSeries",
     "MarkovChain",
     "MarkovLearner",
     "MdlLearner",

@@ -1,8 +1,9 @@
-"""What the laws of counts share. Each is unimodal, on an interval of natural numbers."""
+"""What the laws of counts share. Each lives on an interval of natural numbers."""
 
 import itertools
+import math
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeGuard
@@ -13,14 +14,23 @@ from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document
 from pyident.data.outcomes import Outcome, as_outcome
+from pyident.families.laws.bins import Bin
 from pyident.support import limits
 from pyident.support.arrays import Floats
 from pyident.support.errors import InputError
 from pyident.support.markup import latex_number, latex_text
-from pyident.support.rationals import as_fraction, as_tolerance, as_whole
+from pyident.support.rationals import (
+    as_fraction,
+    as_tolerance,
+    as_whole,
+    log2_ratio,
+    lowest_terms,
+    require_exact,
+)
 from pyident.support.words import quote
 
-_CHEAP_BITS = 4096
+CHEAP_BITS = 4096
+SHORT = 256  # so many counts are added up one by one
 
 
 class CountLaw(FloatPmf, Canonical):
@@ -74,6 +84,102 @@ class CountLaw(FloatPmf, Canonical):
         """The approximate size of the exact probability, or infinity if it is no fraction."""
         return float("inf")
 
+    def _step(self, count: int) -> Fraction | None:
+        """P(count + 1) / P(count), if the law knows it as a fraction."""
+        return None
+
+    def _table_of(self, low: int, high: int) -> dict[Outcome, int] | None:
+        """The ``_table`` of the law given that it lies from ``low`` to ``high``."""
+        if high - low >= limits.OUTCOMES:
+            return None
+        masses, scale = [Fraction(1)], 1
+        for count in range(low, high):
+            if (step := self._step(count)) is None:
+                return None
+            masses.append(masses[-1] * step)
+            scale = math.lcm(scale, masses[-1].denominator)
+            if scale * masses[-1] >= limits.TOO_LONG or scale >= limits.TOO_LONG:
+                return None
+        return dict(enumerate(lowest_terms(masses), low))
+
+    def _clip(self, low: int, high: int | None) -> Bin | None:
+        """The part of a range that lies within the law's own."""
+        least, most = self._range
+        low, high = max(low, least), most if high is None else high
+        if high is None:
+            return low, None
+        high = high if most is None else min(high, most)
+        return (low, high) if low <= high else None
+
+    def _ln_mass(self, low: int, high: int | None) -> float:
+        """The log-probability of a count from ``low`` to ``high``."""
+        if (span := self._clip(low, high)) is None:
+            return -math.inf
+        return 0.0 if span == self._range else min(self._ln_sum(*span), 0.0)
+
+    def _precise_mass(self, low: int, high: int | None, mp: Any) -> Any:
+        """The probability of a count from ``low`` to ``high``, in mpmath."""
+        if (span := self._clip(low, high)) is None:
+            return mp.mpf(0)
+        return mp.mpf(1) if span == self._range else self._precise_sum(*span, mp)
+
+    def _exact_mass(self, low: int, high: int | None) -> Any:
+        if (span := self._clip(low, high)) is None:
+            return Fraction(0)
+        return Fraction(1) if span == self._range else simplest(self._exact_sum(*span))
+
+    # The three sums take a part of the law's range. Their defaults serve any unimodal law.
+
+    def _ln_sum(self, low: int, high: int | None) -> float:
+        counts, outside = self._terms(low, high, 50)
+        total = logsumexp(self._ln(counts))
+        return log1mexp(total) if outside else total
+
+    def _precise_sum(self, low: int, high: int | None, mp: Any) -> Any:
+        counts, outside = self._terms(low, high, mp.prec * math.log(2))
+        total = mp.fsum(mp.exp(self._precise_ln(count, mp)) for count in counts)
+        return 1 - total if outside else total
+
+    def _exact_sum(self, low: int, high: int | None) -> Any:
+        first, last = (self._range[0], low - 1) if high is None else (low, high)
+        limits.require(last - first, limits.WALK, "terms in an exact probability (use log2prob)")
+        if (bits := self._exact_bits(last)) < math.inf:
+            require_exact(bits * (last - first) / 64)
+        elif high is None:  # SymPy evaluates a difference wrongly if too many digits cancel
+            lost = -self._ln_sum(low, high) / math.log(10)
+            limits.require(lost, 30, "digits that cancel in an exact probability (use approx)")
+        total = sum(map(self._exact, range(first, last + 1)))
+        return 1 - total if high is None else total
+
+    def _terms(self, low: int, high: int | None, depth: float) -> tuple[Sequence[int], bool]:
+        """The counts to add up for a range's mass, and whether they are those outside it.
+
+        Counts that are e^depth times less likely than the range's likeliest are left out.
+        """
+        if high is not None and high - low < SHORT:
+            return range(low, high + 1), False
+        least, most = self._range
+        if high == most and low - least < SHORT:
+            head = range(least, low)
+            if logsumexp(self._ln(head)) < -1e-3:  # or the subtraction would lose digits
+                return head, True
+        counts = self._bulk(low, high, depth)
+        if counts.stop - counts.start > limits.LIST_STEPS:
+            raise limits.past(limits.LIST_STEPS, f"{self} has too many likely counts to add up")
+        return counts, False
+
+    def _bulk(self, low: int, high: int | None, depth: float) -> range:
+        peak = max(low, self._mode if high is None else min(self._mode, high))
+        radii = [math.ceil(2 ** (i / 2)) for i in range(6, 44)]
+        ends = []
+        for side in (
+            [max(peak - radius, low) for radius in radii],
+            [peak + radius if high is None else min(peak + radius, high) for radius in radii],
+        ):
+            ln = self._ln([peak, *side])
+            ends.append(side[np.append(ln[1:-1] < ln[0] - depth, True).argmax()])
+        return range(ends[0], ends[1] + 1)
+
     def _holds(self, outcome: Outcome) -> bool:
         low, high = self._range
         return is_count(outcome) and low <= outcome and (high is None or outcome <= high)
@@ -85,15 +191,9 @@ class CountLaw(FloatPmf, Canonical):
     def approx(self, x: Any, eps: Fraction) -> Fraction:
         count: Any = as_outcome(x)
         eps = as_tolerance(eps)
-        if not self._holds(count) or self._exact_bits(count) < _CHEAP_BITS:
+        if not self._holds(count) or self._exact_bits(count) < CHEAP_BITS:
             return Fraction(self.prob(count))
-        import mpmath
-
-        places = (eps.denominator // eps.numerator).bit_length() + 2
-        # The logarithm is a sum of terms as large as the count times a parameter, which cancel.
-        with mpmath.workprec(places + count.bit_length() + 192):
-            value = mpmath.exp(self._precise_ln(int(count), mpmath.mp))
-            return Fraction(int(mpmath.nint(mpmath.ldexp(value, places))), 1 << places)
+        return rounded(lambda mp: mp.exp(self._precise_ln(int(count), mp)), count, eps)
 
     def outcomes(self) -> Iterator[Outcome]:
         low, high = self._range
@@ -140,6 +240,51 @@ class CountLaw(FloatPmf, Canonical):
     def _latex(self) -> str:
         values = (f"{latex_text(name)} = {latex_number(v)}" for name, v in self._values.items())
         return rf"\mathrm{{{type(self).__name__}}}({', '.join(values)})"
+
+
+def rounded(probability: Callable[[Any], Any], count: int, eps: Fraction) -> Fraction:
+    """A fraction within ``eps`` of a probability, which is worked out in mpmath near ``count``."""
+    import mpmath
+
+    places = (eps.denominator // eps.numerator).bit_length() + 2
+    # The logarithm is a sum of terms as large as the count times a parameter, which cancel.
+    with mpmath.workprec(places + count.bit_length() + 192):
+        return Fraction(int(mpmath.nint(mpmath.ldexp(probability(mpmath.mp), places))), 1 << places)
+
+
+def simplest(value: Any) -> Any:
+    """An exact number as a ``Fraction``, if SymPy holds it as a rational."""
+    return Fraction(int(value.p), int(value.q)) if getattr(value, "is_Rational", False) else value
+
+
+def logsumexp(ln: Floats) -> float:
+    peak = float(ln.max(initial=-math.inf))
+    return peak if peak == -math.inf else peak + math.log(np.exp(ln - peak).sum())
+
+
+def log1mexp(ln: float) -> float:
+    """ln(1 - e^ln), with full relative precision (Maechler's method)."""
+    return math.log(-math.expm1(ln)) if ln > -math.log(2) else math.log1p(-math.exp(ln))
+
+
+def ln_of(value: Fraction) -> float:
+    return log2_ratio(value.numerator, value.denominator) * math.log(2)
+
+
+def mpf(value: Fraction, mp: Any) -> Any:
+    return mp.mpf(value.numerator) / value.denominator
+
+
+def size(value: Fraction) -> int:
+    return max(value.numerator, value.denominator).bit_length()
+
+
+def floats(counts: Iterable[int]) -> Floats:
+    """The counts as floats, capped where a log-probability would overflow.
+
+    Floats lose digits, so do any subtraction first.
+    """
+    return np.array([min(count, 10**290) for count in counts], float)
 
 
 def is_count(outcome: Outcome) -> TypeGuard[int]:

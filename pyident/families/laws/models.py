@@ -1,7 +1,7 @@
-"""The six laws of counts. A parameter is a number, or its text such as "7/2"."""
+"""The laws of counts. A parameter is a number, or its text such as "7/2"."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar
@@ -10,27 +10,31 @@ import numpy as np
 
 from pyident import _core
 from pyident.data.outcomes import Outcome
-from pyident.families.laws.law import CountLaw, above_one, counting, natural, positive, probability
+from pyident.families.laws.law import (
+    SHORT,
+    CountLaw,
+    above_one,
+    counting,
+    floats,
+    ln_of,
+    log1mexp,
+    mpf,
+    natural,
+    positive,
+    probability,
+    simplest,
+    size,
+)
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
 from pyident.support.rationals import log2_ratio, require_exact
 
 
-def _mpf(value: Fraction, mp: Any) -> Any:
-    return mp.mpf(value.numerator) / value.denominator
-
-
-def _size(value: Fraction) -> int:
-    return max(value.numerator, value.denominator).bit_length()
-
-
-def _floats(counts: Iterable[int]) -> Floats:
-    """The counts as floats, capped where a log-probability would overflow.
-
-    Floats lose digits, so do any subtraction first.
-    """
-    return np.array([min(count, 10**290) for count in counts], float)
+def _ways(r: Fraction, count: int) -> Fraction:
+    """The binomial coefficient C(r + count - 1, count)."""
+    rising = math.prod(r.numerator + k * r.denominator for k in range(count))
+    return Fraction(rising, r.denominator**count * math.factorial(count))
 
 
 def _poisson_sample(rates: Floats, random: Rng) -> list[Any]:
@@ -84,6 +88,18 @@ class Uniform(CountLaw):
     def _exact_bits(self, count: int) -> float:
         return self.high.bit_length()
 
+    def _step(self, count: int) -> Fraction:
+        return Fraction(1)
+
+    def _ln_sum(self, low: int, high: int | None) -> float:
+        return ln_of(self._exact_sum(low, high))
+
+    def _precise_sum(self, low: int, high: int | None, mp: Any) -> Any:
+        return mpf(self._exact_sum(low, high), mp)
+
+    def _exact_sum(self, low: int, high: Any) -> Fraction:
+        return Fraction(high - low + 1, self.high - self.low + 1)
+
     def _sample(self, n: int, random: Rng) -> list[Any]:
         return list(random.integers(self.low, self.high + 1, n).tolist())
 
@@ -123,25 +139,113 @@ class Binomial(CountLaw):
 
     def _ln(self, counts: Sequence[int]) -> Floats:
         p, q = float(self.p), float(1 - self.p)
-        misses = _floats(self.trials - count for count in counts)
-        return np.asarray(_core.ln_binomial(_floats(counts), misses, p, q))
+        misses = floats(self.trials - count for count in counts)
+        return np.asarray(_core.ln_binomial(floats(counts), misses, p, q))
 
     def _precise_ln(self, count: int, mp: Any) -> Any:
         misses = self.trials - count
         ways = mp.loggamma(self.trials + 1) - mp.loggamma(count + 1) - mp.loggamma(misses + 1)
-        return ways + count * mp.log(_mpf(self.p, mp)) + misses * mp.log(_mpf(1 - self.p, mp))
+        return ways + count * mp.log(mpf(self.p, mp)) + misses * mp.log(mpf(1 - self.p, mp))
 
     def _exact(self, count: int) -> Fraction:
         require_exact(self._exact_bits(count))
         return math.comb(self.trials, count) * self.p**count * (1 - self.p) ** (self.trials - count)
 
     def _exact_bits(self, count: int) -> float:
-        return self.trials * _size(self.p)
+        return self.trials * size(self.p)
+
+    def _step(self, count: int) -> Fraction:
+        return (self.trials - count) * self.p / ((count + 1) * (1 - self.p))
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         # A float keeps the digits of the smaller probability only.
         rarer = random.binomial(self.trials, float(min(self.p, 1 - self.p)), n)
         return list((rarer if 2 * self.p <= 1 else self.trials - rarer).tolist())
+
+
+class BetaBinomial(CountLaw):
+    """The successes in ``trials`` trials whose shared probability has a Beta(alpha, beta) law.
+
+    >>> BetaBinomial(12, 2, 3).prob(0)
+    Fraction(1, 20)
+    """
+
+    trials: int
+    alpha: Fraction
+    beta: Fraction
+    _kind = "beta_binomial"
+    _parameters: ClassVar = {"trials": counting, "alpha": positive, "beta": positive}
+
+    def __init__(self, trials: Any, alpha: Any, beta: Any) -> None:
+        super().__init__(trials=trials, alpha=alpha, beta=beta)
+
+    @property
+    def _range(self) -> tuple[int, int]:
+        return 0, self.trials
+
+    @property
+    def _mode(self) -> int:
+        if min(self.alpha, self.beta) <= 1:
+            return self.trials if self.alpha > self.beta else 0
+        return math.floor((self.trials + 1) * (self.alpha - 1) / (self.alpha + self.beta - 2))
+
+    @property
+    def _dips(self) -> bool:
+        """Whether it is U-shaped, and so not unimodal."""
+        return max(self.alpha, self.beta) < 1
+
+    def _bulk(self, low: int, high: Any, depth: float) -> range:
+        return range(low, high + 1) if self._dips else super()._bulk(low, high, depth)
+
+    def _above(self, bound: float) -> list[Outcome]:
+        if not self._dips:
+            return super()._above(bound)
+        near = range(min(self.trials + 1, limits.WALK))
+        return [*sorted({*near, *(self.trials - count for count in near)})]
+
+    @cached_property
+    def _table(self) -> Mapping[Outcome, int] | None:
+        return self._table_of(0, self.trials)
+
+    def _ln(self, counts: Sequence[int]) -> Floats:
+        # By Bayes' rule at any p, it is likelihood times prior over posterior. At the posterior
+        # mean, no large terms cancel.
+        hits, misses = floats(counts), floats(self.trials - count for count in counts)
+        alpha, beta = float(self.alpha), float(self.beta)
+        total = self.trials + alpha + beta
+        p, q = (alpha + hits) / total, (beta + misses) / total
+
+        def density(a: Any, b: Any) -> Any:
+            return _core.ln_binomial(a, b, p, q) + np.log(a * b / (a + b))
+
+        update = density(alpha, beta) - density(alpha + hits, beta + misses)
+        return np.asarray(_core.ln_binomial(hits, misses, p, q) + update)
+
+    def _precise_ln(self, count: int, mp: Any) -> Any:
+        def ways(shape: Fraction, k: int) -> Any:
+            r = mpf(shape, mp)
+            return mp.loggamma(r + k) - mp.loggamma(r) - mp.loggamma(k + 1)
+
+        whole = ways(self.alpha + self.beta, self.trials)
+        return ways(self.alpha, count) + ways(self.beta, self.trials - count) - whole
+
+    def _exact(self, count: int) -> Fraction:
+        require_exact(self._exact_bits(count))
+        whole = _ways(self.alpha + self.beta, self.trials)
+        return _ways(self.alpha, count) * _ways(self.beta, self.trials - count) / whole
+
+    def _exact_bits(self, count: int) -> float:
+        return 4 * self.trials * (size(self.alpha) + size(self.beta) + self.trials.bit_length())
+
+    def _step(self, count: int) -> Fraction:
+        misses = self.trials - count
+        return misses * (self.alpha + count) / ((count + 1) * (self.beta + misses - 1))
+
+    def _sample(self, n: int, random: Rng) -> list[Any]:
+        # A float keeps the digits of the smaller probability only.
+        shapes = sorted([float(self.alpha), float(self.beta)])
+        rarer = random.binomial(self.trials, random.beta(shapes[0], shapes[1], n))
+        return list((rarer if self.alpha <= self.beta else self.trials - rarer).tolist())
 
 
 class Geometric(CountLaw):
@@ -165,18 +269,32 @@ class Geometric(CountLaw):
 
     def _ln(self, counts: Sequence[int]) -> Floats:
         p, q = float(self.p), float(1 - self.p)
-        failures = _floats(count - self.start for count in counts)
+        failures = floats(count - self.start for count in counts)
         return np.asarray(_core.ln_negative_binomial(failures, 1, p, q))
 
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        return mp.log(_mpf(self.p, mp)) + (count - self.start) * mp.log(_mpf(1 - self.p, mp))
+        return mp.log(mpf(self.p, mp)) + (count - self.start) * mp.log(mpf(1 - self.p, mp))
 
     def _exact(self, count: int) -> Fraction:
         require_exact(self._exact_bits(count))
         return self.p * (1 - self.p) ** (count - self.start)
 
     def _exact_bits(self, count: int) -> float:
-        return (count - self.start + 1) * _size(self.p)
+        return (count - self.start + 1) * size(self.p)
+
+    def _step(self, count: int) -> Fraction:
+        return 1 - self.p
+
+    def _ln_sum(self, low: int, high: int | None) -> float:
+        ln = ln_of(1 - self.p)
+        return (low - self.start) * ln + (0 if high is None else log1mexp((high - low + 1) * ln))
+
+    def _precise_sum(self, low: int, high: int | None, mp: Any) -> Any:
+        q = mpf(1 - self.p, mp)
+        return q ** (low - self.start) * (1 if high is None else 1 - q ** (high - low + 1))
+
+    def _exact_sum(self, low: int, high: int | None) -> Fraction:
+        return (self._exact(low) - (0 if high is None else self._exact(high + 1))) / self.p
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         if self.p < 1e-15:  # NumPy would cap the counts at 2^63
@@ -205,18 +323,21 @@ class Poisson(CountLaw):
         return math.floor(self.rate)
 
     def _ln(self, counts: Sequence[int]) -> Floats:
-        return np.asarray(_core.ln_poisson(_floats(counts), float(self.rate)))
+        return np.asarray(_core.ln_poisson(floats(counts), float(self.rate)))
 
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        rate = _mpf(self.rate, mp)
+        rate = mpf(self.rate, mp)
         return count * mp.log(rate) - rate - mp.loggamma(count + 1)
 
     def _exact(self, count: int) -> Any:
         import sympy
 
-        require_exact(count * (_size(self.rate) + count.bit_length()))
+        require_exact(count * (size(self.rate) + count.bit_length()))
         rate = sympy.Rational(self.rate)
         return sympy.exp(-rate) * rate**count / math.factorial(count)
+
+    def _step(self, count: int) -> Fraction:
+        return self.rate / (count + 1)
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         return _poisson_sample(np.full(n, float(self.rate)), random)
@@ -247,34 +368,76 @@ class NegativeBinomial(CountLaw):
 
     def _ln(self, counts: Sequence[int]) -> Floats:
         p, q = float(self.p), float(1 - self.p)
-        return np.asarray(_core.ln_negative_binomial(_floats(counts), float(self.successes), p, q))
+        return np.asarray(_core.ln_negative_binomial(floats(counts), float(self.successes), p, q))
 
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        r = _mpf(self.successes, mp)
+        r = mpf(self.successes, mp)
         ways = mp.loggamma(r + count) - mp.loggamma(r) - mp.loggamma(count + 1)
-        return ways + r * mp.log(_mpf(self.p, mp)) + count * mp.log(_mpf(1 - self.p, mp))
+        return ways + r * mp.log(mpf(self.p, mp)) + count * mp.log(mpf(1 - self.p, mp))
 
     def _exact(self, count: int) -> Any:
         r, p = self.successes, self.p
-        require_exact(4 * (count + r) * (_size(p) + _size(r) + count.bit_length()))
-        rising = math.prod(r.numerator + k * r.denominator for k in range(count))
-        rest = Fraction(rising, r.denominator**count * math.factorial(count)) * (1 - p) ** count
+        require_exact(4 * (count + r) * (size(p) + size(r) + count.bit_length()))
+        rest = _ways(r, count) * (1 - p) ** count
         if r.denominator == 1:
             return rest * p**r.numerator
         import sympy
 
-        value = sympy.Rational(rest) * sympy.Rational(p) ** sympy.Rational(r)
-        return Fraction(int(value.p), int(value.q)) if value.is_Rational else value
+        return simplest(sympy.Rational(rest) * sympy.Rational(p) ** sympy.Rational(r))
+
+    def _step(self, count: int) -> Fraction:
+        return (self.successes + count) * (1 - self.p) / (count + 1)
 
     def _exact_bits(self, count: int) -> float:
         whole = self.successes.denominator == 1
-        return (count + self.successes.numerator) * _size(self.p) if whole else math.inf
+        return (count + self.successes.numerator) * size(self.p) if whole else math.inf
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         rates = random.gamma(float(self.successes), float(1 / self.p - 1), n)
         if rates.max(initial=0) > limits.PARAMETER:
             raise limits.past(limits.PARAMETER, f"{self} gave a count too large to sample")
         return _poisson_sample(rates, random)
+
+
+class LogSeries(CountLaw):
+    """Fisher's logarithmic series: each k from 1 on has a probability proportional to p^k / k.
+
+    >>> LogSeries("1/2").prob(1)
+    1/(2*log(2))
+    """
+
+    p: Fraction
+    _kind = "log_series"
+    _parameters: ClassVar = {"p": probability}
+
+    def __init__(self, p: Any) -> None:
+        super().__init__(p=p)
+
+    @property
+    def _range(self) -> tuple[int, None]:
+        return 1, None
+
+    def _ln(self, counts: Sequence[int]) -> Floats:
+        k = floats(counts)
+        return np.asarray(k * ln_of(self.p) - np.log(k) - math.log(-ln_of(1 - self.p)))
+
+    def _precise_ln(self, count: int, mp: Any) -> Any:
+        return count * mp.log(mpf(self.p, mp)) - mp.log(-count * mp.log(mpf(1 - self.p, mp)))
+
+    def _exact(self, count: int) -> Any:
+        import sympy
+
+        require_exact(count * size(self.p))
+        return sympy.Rational(self.p**count / count) / sympy.log(sympy.Rational(1 / (1 - self.p)))
+
+    def _step(self, count: int) -> Fraction:
+        return self.p * count / (count + 1)
+
+    def _sample(self, n: int, random: Rng) -> list[Any]:
+        # Kemp's method: it is a geometric law whose ratio is 1 - (1 - p)^U, for a uniform U.
+        ratios = map(log1mexp, ((1 - random.random(n)) * ln_of(1 - self.p)).tolist())
+        waits = random.exponential(size=n).tolist()
+        return [1 + int(-wait / ln) for wait, ln in zip(waits, ratios, strict=True)]
 
 
 class Zipf(CountLaw):
@@ -301,7 +464,7 @@ class Zipf(CountLaw):
         return zipf_ln(steps, float(self.exponent - 1), self.start)
 
     def _precise_ln(self, count: int, mp: Any) -> Any:
-        s = _mpf(self.exponent, mp)
+        s = mpf(self.exponent, mp)
         return -s * mp.log(mp.mpf(count) / self.start) - mp.log(_scaled_zeta(s, self.start, mp))
 
     def _exact(self, count: int) -> Any:
@@ -311,6 +474,31 @@ class Zipf(CountLaw):
         s = sympy.Rational(self.exponent)
         total = sympy.zeta(s, self.start, evaluate=self.start + self.exponent < 100)
         return sympy.Integer(count) ** -s / total
+
+    def _step(self, count: int) -> Fraction | None:
+        small = self.exponent.denominator == 1 and self.exponent < limits.DIGITS
+        return Fraction(count, count + 1) ** int(self.exponent) if small else None
+
+    def _ln_sum(self, low: int, high: int | None) -> float:
+        if high is not None and high - low < SHORT:
+            return super()._ln_sum(low, high)
+        ends = [low] if high is None else [low, high + 1]
+        tails = self._ln(ends) + [_core.ln_zeta(float(self.exponent - 1), end) for end in ends]
+        if high is None:
+            return float(tails[0])
+        if tails[1] - tails[0] < -1e-3:  # or the subtraction would lose digits
+            return float(tails[0] + log1mexp(tails[1] - tails[0]))
+        import mpmath
+
+        with mpmath.workprec(192):
+            return float(mpmath.log(self._precise_sum(low, high, mpmath.mp)))
+
+    def _precise_sum(self, low: int, high: int | None, mp: Any) -> Any:
+        def tail(count: int) -> Any:
+            scale = _scaled_zeta(mpf(self.exponent, mp), count, mp)
+            return mp.exp(self._precise_ln(count, mp)) * scale
+
+        return tail(low) - (0 if high is None else tail(high + 1))
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         # Rejection from the floor of a Pareto variable.
