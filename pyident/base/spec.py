@@ -21,12 +21,14 @@ class Request:
         settings: What was typed after the family's name. A family pops those that it knows.
         data: The data, if it has been read.
         listed: Whether the family is for a learner, which needs a list and keeps only counts.
+        declared: Whether the user gave the alphabet. For a learner it may be just what was seen.
     """
 
     alphabet: Sequence[Outcome] | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     data: Any = None
     listed: bool = False
+    declared: bool = True
 
     @cached_property
     def shape(self) -> Shape:

@@ -11,7 +11,7 @@ from scipy import stats
 from pyident import Binomial, Draws, Geometric, LimitError, NegativeBinomial, Poisson, Uniform, Zipf
 from pyident.base.search import Budget
 from pyident.families import CountLaws, RationalPmfs
-from pyident.families.laws.family import LAWS
+from pyident.families.laws.kinds import LAWS
 from pyident.support.information import rounding_bits
 from tests.families.soundness import BUDGETS, SLACK, PmfList, kl_bits
 

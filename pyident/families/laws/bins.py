@@ -39,6 +39,11 @@ def as_bin(outcome: Outcome) -> Bin | None:
     return (low, high) if low <= high else None
 
 
+def are_binned(outcomes: Iterable[Outcome]) -> bool:
+    """Whether the outcomes are bins that do not overlap, and some bin holds several counts."""
+    return any(low != high for low, high in bins_of(outcomes) or ())
+
+
 def bins_of(outcomes: Iterable[Outcome]) -> list[Bin] | None:
     """The bins of the outcomes in the order given, or None unless all are bins and none overlap."""
     bins = []

@@ -7,10 +7,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from pyident import _core
+from pyident.base.categorical import Categorical
+from pyident.coding import rows
 from pyident.coding.codes import bits, coin_prior, composition_prior, natural_prior, rational_prior
+
+_TINY = Fraction(1, 10**12)
 
 
 class Domain(ABC):
@@ -20,6 +25,10 @@ class Domain(ABC):
     @abstractmethod
     def listing(self) -> Iterator[tuple[float, Any]]:
         """Each value with its approximate code length, which never falls along the list."""
+
+    def near(self, fitted: Any, n: int) -> list[Any]:
+        """Simple values ever closer to one that was fitted to n observations."""
+        return [fitted]
 
 
 class Line(Domain):
@@ -55,7 +64,9 @@ class Wholes(Line):
     last: float = math.inf  # cuts the list short, and leaves the prior as it is
 
     def prior(self, value: int) -> Fraction:
-        return natural_prior(value - self.first)
+        return (
+            natural_prior(value - self.first) if self.first <= value <= self.last else Fraction(0)
+        )
 
     def listing(self) -> Iterator[tuple[float, int]]:
         values = itertools.takewhile(lambda value: value <= self.last, itertools.count(self.first))
@@ -80,6 +91,11 @@ class Coins(Domain):
         for d in itertools.count(2):
             plain = bits(composition_prior(2, d, plain=True))
             yield from ((plain, Fraction(a, d)) for a in range(1, d) if math.gcd(a, d) == 1)
+
+    def near(self, fitted: Fraction, n: int) -> list[Fraction]:
+        p = min(max(fitted, _TINY), 1 - _TINY)
+        simple = [odds / (1 + odds) for odds in _approaching(p / (1 - p), n)]
+        return [value for value in _decimals(p) + simple if 0 < value < 1]
 
 
 class Positives(Line):
@@ -108,6 +124,68 @@ class Positives(Line):
             return Fraction(Wholes(0).cut(int(low), None if high is None else int(high)))
         margin = (high - low) / 8
         return simplest_between(low + margin, high - margin)
+
+    def near(self, fitted: Fraction, n: int) -> list[Fraction]:
+        return [value for value in _decimals(fitted) + _approaching(fitted, n) if value]
+
+
+class Exponents(Domain):
+    """The rationals above one, coded by their excess."""
+
+    def prior(self, value: Fraction) -> Fraction:
+        return rational_prior(value - 1)
+
+    def listing(self) -> Iterator[tuple[float, Fraction]]:
+        return ((cost, 1 + excess) for cost, excess in Positives().listing())
+
+    def near(self, fitted: Fraction, n: int) -> list[Fraction]:
+        return [1 + excess for excess in Positives().near(fitted - 1, n)]
+
+
+@dataclass(frozen=True)
+class Heads(Domain):
+    """Rows on the counts from ``low`` to a start, in which the start has some mass."""
+
+    low: int
+    starts: Domain
+
+    def prior(self, value: Categorical) -> Fraction:
+        counts: list[Any] = list(value.outcomes())
+        if counts[0] < self.low:
+            return Fraction(0)
+        return self.starts.prior(counts[-1]) * rows.row_prior(value, counts[-1] + 1 - self.low)
+
+    def listing(self) -> Iterator[tuple[float, Categorical]]:
+        @cache
+        def ending_at(start: int) -> Iterator[Categorical]:
+            return (row for row in rows.all_rows(range(self.low, start + 1)) if row.prob(start))
+
+        for cost, (start, _) in dovetail([self.starts.listing(), Wholes(0).listing()]):
+            if row := next(ending_at(start), None):
+                yield cost, row
+            elif isinstance(self.starts, Choice):
+                return
+
+    def near(self, fitted: Categorical, n: int) -> list[Categorical]:
+        *_, start = counts = list(fitted.outcomes())
+        times = [max(round(n * fitted.prob(x)), x == start) for x in counts]
+        return [Categorical(dict(zip(counts, rows.best_weights(times), strict=True)))]
+
+
+def _approaching(value: Fraction, n: int) -> list[Fraction]:
+    """The simplest fractions below and above a value, at distances down to about 1/sqrt(n)."""
+    ratios = [Fraction(4**i) for i in range(8, 0, -1)]
+    ratios += [1 + Fraction(1, 2**i) for i in range(n.bit_length() // 2 + 4)]
+    return [
+        simplest_between(*ends)
+        for ratio in ratios
+        for ends in ((value / ratio, value * (1 + _TINY)), (value * (1 - _TINY), value * ratio))
+    ]
+
+
+def _decimals(value: Fraction) -> list[Fraction]:
+    """Round numbers, which have shorter codes than their denominators suggest."""
+    return [Fraction(round(value * unit), unit) for unit in (8, 10, 16, 20, 100, 1000)]
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:

@@ -1,228 +1,145 @@
 """The family of count laws."""
 
 import heapq
+import itertools
 import math
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
-from pyident.base.categorical import as_categorical
 from pyident.base.family import Searched
+from pyident.base.form import Form
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult, combine
-from pyident.base.spec import Request, Spec
+from pyident.base.walk import Entry, Walk
 from pyident.coding import codes
-from pyident.data.outcomes import is_natural
+from pyident.data.kinds import Data, Draws
 from pyident.data.transitions import Sample, seen
-from pyident.families.laws import profiles
-from pyident.families.laws.domains import Choice, Coins, Domain, Positives, Wholes, dovetail
-from pyident.families.laws.law import CountLaw, is_count
-from pyident.families.laws.models import (
-    Binomial,
-    Geometric,
-    NegativeBinomial,
-    Poisson,
-    Uniform,
-    Zipf,
-)
-from pyident.families.laws.search import CountTable, Profile, ShapeSearch
-from pyident.support import limits
-from pyident.support.errors import InputError, LimitError
-from pyident.support.words import quote
+from pyident.families.laws.bins import are_binned
+from pyident.families.laws.forms import forms_of
+from pyident.families.laws.kinds import LAWS, checked_pins, kind_named, spellings
+from pyident.families.laws.law import keywords, title
+from pyident.families.laws.members import Description, Members, members_of
+from pyident.families.laws.proposals import proposals
+from pyident.families.laws.search import CountTable, ShapeSearch
+from pyident.support.errors import InputError
 
-LAWS: dict[str, type[CountLaw]] = {
-    law._kind: law for law in (Uniform, Binomial, Geometric, Poisson, NegativeBinomial, Zipf)
-}
-
-
-def law_named(name: str) -> type[CountLaw]:
-    key = str(name).lower().replace(" ", "_").replace("-", "_")
-    if key not in LAWS:
-        raise InputError(f"no law is called {quote(name)}: there are {', '.join(LAWS)}")
-    return LAWS[key]
-
-
-class _Code(NamedTuple):
-    """One law, with its pins, as a tuple of independently coded values."""
-
-    domains: list[Domain]
-    build: Callable[..., CountLaw]
-    values: Callable[[Any], tuple[Any, ...]]
-    profile: Callable[[CountTable], Profile]
-
-
-def _code(law: type[CountLaw], pins: dict[str, Any]) -> _Code:
-    def domain(name: str, free: Domain, less: int = 0) -> Domain:
-        return Choice((pins[name] - less,)) if name in pins else free
-
-    coins, p = domain("p", Coins()), pins.get("p")
-    if law is Binomial:
-        trials = domain("trials", Wholes(1))
-        return _Code(
-            [trials, coins],
-            Binomial,
-            lambda m: (m.trials, m.p),
-            lambda data: profiles.BinomialProfile(data, trials, p),
-        )
-    if law is NegativeBinomial:
-        successes = domain("successes", Positives())
-        return _Code(
-            [successes, coins],
-            NegativeBinomial,
-            lambda m: (m.successes, m.p),
-            lambda data: profiles.NegativeBinomialProfile(data, successes, p),
-        )
-    if law is Geometric:
-        starts = domain("start", Choice((0, 1)))
-        return _Code(
-            [starts, coins],
-            lambda start, p: Geometric(p, start=start),
-            lambda m: (m.start, m.p),
-            lambda data: profiles.GeometricProfile(data, starts, p),
-        )
-    if law is Poisson:
-        rates = domain("rate", Positives())
-        return _Code(
-            [rates], Poisson, lambda m: (m.rate,), lambda data: profiles.PoissonProfile(data, rates)
-        )
-    if law is Zipf:
-        excesses, start = domain("exponent", Positives(), 1), pins.get("start", 1)
-        return _Code(
-            [excesses, Choice((start,))],
-            lambda excess, start: Zipf(1 + excess, start=start),
-            lambda m: (m.exponent - 1, m.start),
-            lambda data: profiles.ZipfProfile(data, excesses, start),
-        )
-    return _uniform_code(pins.get("low"), pins.get("high"))
-
-
-def _uniform_code(low: int | None, high: int | None) -> _Code:
-    """One end and the size. The end is the high one if only that is pinned."""
-    sizes: Domain = Wholes(1)
-    if low is not None and high is not None:
-        sizes = Choice((Uniform(low, high).high - low + 1,))
-
-    def profile(data: CountTable) -> Profile:
-        return profiles.UniformProfile(data, sizes, low, high)
-
-    if low is None and high is not None:
-        return _Code(
-            [Choice((high,)), Wholes(1, high + 1)],
-            lambda high, size: Uniform(high + 1 - size, high),
-            lambda m: (m.high, m.high - m.low + 1),
-            profile,
-        )
-    return _Code(
-        [Wholes(0) if low is None else Choice((low,)), sizes],
-        lambda low, size: Uniform(low, low + size - 1),
-        lambda m: (m.low, m.high - m.low + 1),
-        profile,
-    )
+_EARLY = 256  # members, which is about as many as a search walks
 
 
 class CountLaws(Searched):
     """Uniform, binomial, geometric, Poisson, negative binomial and Zipf laws of counts.
 
     Name a law to keep only that one, and give any of its parameters to pin them. Unless pinned, a
-    geometric law starts at 0 or 1, and a Zipf law at 1.
+    geometric law starts at 0 or 1, and a Zipf law at 1. These laws come only when named:
+    ``beta_binomial``, ``log_series``, ``zero_inflated_poisson``, ``hurdle_poisson``,
+    ``poisson_mixture``, ``binomial_mixture`` and ``power_law_tail``.
+
+    Any law can be truncated by the pins ``low`` and ``high``, or counted in ``bins`` such as "10 or
+    more". The pin ``alphabet`` states the range and the bins, and if it starts at 0, the trials.
+    The search proves its guess best only for the first six laws, where they are left whole.
 
     >>> CountLaws().search({0: 109, 1: 65, 2: 22, 3: 3, 4: 1})[0]
     Poisson(rate='1/2')
     >>> next(iter(CountLaws("binomial", trials=12)))
     Binomial(trials=12, p='1/2')
+    >>> print(next(iter(CountLaws("poisson", low=1))))
+    Truncated(Poisson(rate=1), low=1)
     """
 
     def __init__(self, law: str | None = None, **pins: Any) -> None:
-        if law is None and pins:
-            raise InputError("name the law whose parameters are pinned: CountLaws('binomial', ...)")
-        self._laws = list(LAWS.values()) if law is None else [law_named(law)]
-        self._pins = self._laws[0]._checked(pins)
-        self._choice = math.log2(len(self._codes()))
+        self._law = None if law is None else kind_named(law)
+        self._laws = list(LAWS) if self._law is None else [self._law]
+        self._given, self._pins = pins, checked_pins(self._law, pins)
+        self._choice = math.log2(len(self._laws))
+        self._members = members = [members_of(name, self._pins) for name in self._laws]
+        if all(part.high < part.low for part in members):
+            raise InputError(f"the {title(self._laws[0])} law has no counts in the stated range")
+        for first, second in (("rate1", "rate2"), ("p1", "p2")):
+            if first in self._pins and self._pins[first] == self._pins.get(second):
+                raise InputError(f"{first} and {second} of a mixture must differ")
+        self._walked = [part for part in members if not part.profiled]
 
-    def _codes(self) -> dict[type[CountLaw], _Code]:
-        return {law: _code(law, self._pins) for law in self._laws}
+    def __iter__(self) -> Iterator[Model]:
+        return self._listed(self._members)
 
-    def __iter__(self) -> Iterator[CountLaw]:
-        def members(code: _Code) -> Iterator[tuple[float, CountLaw]]:
-            listings = [domain.listing() for domain in code.domains]
-            return ((cost, code.build(*values)) for cost, values in dovetail(listings))
+    def _listed(self, members: Iterable[Members]) -> Iterator[Model]:
+        listed: set[Model] = set()
+        for model in (found.model for found in _descriptions(members)):
+            # A whole classic law that has one spelling cannot come twice.
+            if not self._walked and len(spellings(model)) == 1:
+                yield model
+            elif model not in listed:
+                listed.add(model)
+                yield model
 
-        shared: set[CountLaw] = set()
-        for _, model in heapq.merge(*map(members, self._codes().values()), key=lambda m: m[0]):
-            if len(_forms(model)) > 1:
-                if model in shared:
-                    continue
-                shared.add(model)
-            yield model
+    @cached_property
+    def _early(self) -> dict[Model, Fraction]:
+        """The priors of the first members that are walked.
+
+        Simple compounds often equal each other or a row, which their parameters do not show.
+        """
+        priors: dict[Model, Fraction] = {}
+        for _, model, part, values in _descriptions(self._walked):
+            if len(priors) == _EARLY:
+                break
+            priors[model] = max(part.prior(values), priors.get(model, Fraction(0)))
+        return priors
 
     def bits(self, model: Model) -> float:
-        priors, laws = [Fraction(0)], self._codes()
-        for form in _forms(model):
-            if code := laws.get(type(form)):
-                parts = zip(code.domains, code.values(form), strict=True)
-                priors.append(math.prod((d.prior(v) for d, v in parts), start=Fraction(1)))
-        return self._choice + codes.bits(max(priors))
+        early, laws = self._early.get(model) if self._walked else None, spellings(model)
+        priors = [
+            part.prior_of(model, laws) for part in self._members if part.profiled or not early
+        ]
+        return self._choice + codes.bits(max([early or Fraction(0), *priors]))
+
+    def _forms(self, data: Data) -> Iterable[Form]:
+        return forms_of(self._law, self._numbers, data)
+
+    @property
+    def _numbers(self) -> dict[str, Any]:
+        return {name: value for name, value in self._pins.items() if name != "bins"}
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)
-        if not all(map(is_count, counts)):
-            return SearchResult()
-        data = CountTable(counts)
-        searches = [ShapeSearch(code.profile(data)) for code in self._codes().values()]
+        # With no argument at all, the family holds laws of plain counts only.
+        if (self._law or self._given) and "bins" not in self._pins and are_binned(counts):
+            return CountLaws(self._law, **{**self._given, "bins": counts})._search(sample, budget)
+        members = [part for part in self._members if all(map(part.allows, counts))]
+        searches = [ShapeSearch(m.profile(CountTable(counts))) for m in members if m.profiled]
         # The laws that can fit best go first, and spare the others most of their search.
         parts: dict[ShapeSearch, SearchResult] = {}
         for search in sorted(searches, key=lambda search: search.best_fit):
             bar = min((part.cost for part in parts.values()), default=math.inf)
             parts[search] = search.run(budget, bar)
-        return combine(map(parts.__getitem__, searches), budget.keep).plus(self._choice)
+        results = [parts[search].plus(self._choice) for search in searches]
+        if others := [part for part in members if not part.profiled]:
+            results.append(self._walk(others, Draws(counts), budget))
+        return combine(results, budget.keep)
+
+    def _walk(self, members: list[Members], data: Draws, budget: Budget) -> SearchResult:
+        """Walks the start of the list, and scores simple fractions near each law's best fit."""
+        walk = Walk(data, replace(budget, effort=budget.effort / 8), self._name)
+        for part in members:
+            fits = (form.model for form in forms_of(part.name, self._numbers, data))
+            for model in proposals(part, fits, data):
+                walk.propose(Entry(model, self.bits(model)))
+        later = itertools.islice(self._listed(self._walked), len(self._early), None)
+        listed = itertools.chain(self._early, later)
+        return walk.run(Entry(model, self.bits(model)) for model in listed)
 
     def __repr__(self) -> str:
-        law = [repr(self._laws[0]._kind)] if len(self._laws) == 1 else []
-        pins = [
-            f"{name}={v if v.denominator == 1 else repr(str(v))}" for name, v in self._pins.items()
-        ]
-        return f"CountLaws({', '.join(law + pins)})"
+        arguments = [repr(self._law)] if self._law else []
+        numbers = self._numbers
+        if self._law is None and "trials" in numbers:  # which only an alphabet can state
+            return f"CountLaws(alphabet={self._given['alphabet']!r})"
+        arguments += keywords(numbers)
+        if "bins" in self._pins:
+            arguments.append(f"bins={list(self._pins['bins'])}")
+        return f"CountLaws({', '.join(arguments)})"
 
 
-def _forms(model: Model) -> list[CountLaw]:
-    """Every law that equals the model."""
-    if isinstance(model, Geometric) and model.start == 0:
-        return [model, NegativeBinomial(1, model.p)]
-    if isinstance(model, NegativeBinomial) and model.successes == 1:
-        return [model, Geometric(model.p)]
-    if isinstance(model, CountLaw) and model._range != (0, 1):
-        return [model]
-    row = as_categorical(model)
-    counts = [x for x in row.outcomes() if is_count(x)] if row else []
-    if row is None or len(counts) < len(row._weights) or counts[-1] - counts[0] >= len(counts):
-        return []
-    forms: list[CountLaw] = []
-    with suppress(LimitError):
-        forms.append(Uniform(counts[0], counts[-1]))
-        if counts[0] == 0 and (trials := counts[-1]):
-            odds = row.prob(1) / (trials * row.prob(0))
-            forms.append(Binomial(trials, odds / (1 + odds)))
-    return [form for form in forms if form == row]
-
-
-def _default(request: Request) -> CountLaws | None:
-    counts = (is_natural(outcome) and outcome <= limits.COUNT for outcome in seen(request.data))
-    return CountLaws() if request.shape == "draws" and all(counts) else None
-
-
-def _spec(law: type[CountLaw]) -> Spec:
-    def make(request: Request) -> CountLaws:
-        pins, request.settings = request.settings, {}
-        return CountLaws(law._kind, **law._checked(pins))
-
-    def model(settings: dict[str, str]) -> CountLaw:
-        values = law._checked(settings)
-        if missing := [key for key in law._parameters if key not in (*values, "start")]:
-            raise InputError(f"the {law._title()} law needs a value for {missing[0]}")
-        return law(**values)
-
-    return Spec((law._kind,), make, model=model, parameters=law._parameters)
-
-
-SPECS = [Spec(("laws", "count-laws"), lambda _: CountLaws(), _default), *map(_spec, LAWS.values())]
+def _descriptions(members: Iterable[Members]) -> Iterator[Description]:
+    return heapq.merge(*(part.listing() for part in members), key=lambda found: found.cost)

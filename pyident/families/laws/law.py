@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeGuard
+from typing import Any, ClassVar, Self, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -29,28 +29,21 @@ from pyident.support.rationals import (
 )
 from pyident.support.words import quote
 
-CHEAP_BITS = 4096
+# Each parameter's name, and the function that checks its value.
+Parameters: TypeAlias = dict[str, Callable[[Any, str], Any]]
+_CHEAP_BITS = 4096
 SHORT = 256  # so many counts are added up one by one
 
 
 class CountLaw(FloatPmf, Canonical):
-    # Each parameter's name, and the function that checks its value.
-    _parameters: ClassVar[dict[str, Callable[[Any, str], Any]]]
+    _parameters: ClassVar[Parameters]
 
     def __init__(self, **given: Any) -> None:
         vars(self).update(self._checked(given))
 
     @classmethod
     def _checked(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        for name in given:
-            if name not in cls._parameters:
-                known = " and ".join(cls._parameters)
-                raise InputError(f"the {cls._title()} law has {known}, but no {quote(name)}")
-        return {name: cls._parameters[name](value, name) for name, value in given.items()}
-
-    @classmethod
-    def _title(cls) -> str:
-        return cls._kind.replace("_", " ")
+        return checked(given, cls._parameters, cls._kind)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("a model cannot be changed")
@@ -191,7 +184,7 @@ class CountLaw(FloatPmf, Canonical):
     def approx(self, x: Any, eps: Fraction) -> Fraction:
         count: Any = as_outcome(x)
         eps = as_tolerance(eps)
-        if not self._holds(count) or self._exact_bits(count) < CHEAP_BITS:
+        if not self._holds(count) or self._exact_bits(count) < _CHEAP_BITS:
             return Fraction(self.prob(count))
         return rounded(lambda mp: mp.exp(self._precise_ln(int(count), mp)), count, eps)
 
@@ -213,6 +206,15 @@ class CountLaw(FloatPmf, Canonical):
         last = mode + radius if high is None else min(mode + radius, high)
         return list(range(max(mode - radius, low), last + 1))
 
+    def _within(self, low: int, high: int | None) -> "CountLaw":
+        """The simplest law that is proportional to this one on a part of its range."""
+        return self
+
+    @property
+    def _plain(self) -> "CountLaw":
+        """The same distribution, as a law that is no compound if it is one."""
+        return self
+
     @cached_property
     def _key(self) -> Hashable:
         if self._table is not None:
@@ -231,15 +233,31 @@ class CountLaw(FloatPmf, Canonical):
         return f"{type(self).__name__}({values})"
 
     def __repr__(self) -> str:
-        values = (
-            f"{name}={value if value.denominator == 1 else repr(str(value))}"
-            for name, value in self._values.items()
-        )
-        return f"{type(self).__name__}({', '.join(values)})"
+        return f"{type(self).__name__}({', '.join(keywords(self._values))})"
 
     def _latex(self) -> str:
         values = (f"{latex_text(name)} = {latex_number(v)}" for name, v in self._values.items())
         return rf"\mathrm{{{type(self).__name__}}}({', '.join(values)})"
+
+
+def checked(given: Mapping[str, Any], parameters: Parameters, kind: str) -> dict[str, Any]:
+    for name in given:
+        if name not in parameters:
+            known = " and ".join(parameters)
+            raise InputError(f"the {title(kind)} law has {known}, but no {quote(name)}")
+    return {name: parameters[name](value, name) for name, value in given.items()}
+
+
+def title(kind: str) -> str:
+    return kind.replace("_", " ")
+
+
+def keywords(values: Mapping[str, Any]) -> list[str]:
+    """Parameters as Python's keyword arguments, with fractions as text."""
+    return [
+        f"{name}={value if value.denominator == 1 else repr(str(value))}"
+        for name, value in values.items()
+    ]
 
 
 def rounded(probability: Callable[[Any], Any], count: int, eps: Fraction) -> Fraction:

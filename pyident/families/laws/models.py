@@ -91,6 +91,9 @@ class Uniform(CountLaw):
     def _step(self, count: int) -> Fraction:
         return Fraction(1)
 
+    def _within(self, low: int, high: int | None) -> CountLaw:
+        return Uniform(low, high)
+
     def _ln_sum(self, low: int, high: int | None) -> float:
         return ln_of(self._exact_sum(low, high))
 
@@ -285,6 +288,9 @@ class Geometric(CountLaw):
     def _step(self, count: int) -> Fraction:
         return 1 - self.p
 
+    def _within(self, low: int, high: int | None) -> CountLaw:
+        return self if low == self.start else Geometric(self.p, start=low)
+
     def _ln_sum(self, low: int, high: int | None) -> float:
         ln = ln_of(1 - self.p)
         return (low - self.start) * ln + (0 if high is None else log1mexp((high - low + 1) * ln))
@@ -388,6 +394,9 @@ class NegativeBinomial(CountLaw):
     def _step(self, count: int) -> Fraction:
         return (self.successes + count) * (1 - self.p) / (count + 1)
 
+    def _within(self, low: int, high: int | None) -> CountLaw:
+        return Geometric(self.p, start=low) if self.successes == 1 else self
+
     def _exact_bits(self, count: int) -> float:
         whole = self.successes.denominator == 1
         return (count + self.successes.numerator) * size(self.p) if whole else math.inf
@@ -478,6 +487,9 @@ class Zipf(CountLaw):
     def _step(self, count: int) -> Fraction | None:
         small = self.exponent.denominator == 1 and self.exponent < limits.DIGITS
         return Fraction(count, count + 1) ** int(self.exponent) if small else None
+
+    def _within(self, low: int, high: int | None) -> CountLaw:
+        return self if low == self.start else Zipf(self.exponent, start=low)
 
     def _ln_sum(self, low: int, high: int | None) -> float:
         if high is not None and high - low < SHORT:

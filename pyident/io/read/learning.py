@@ -43,8 +43,9 @@ class Choice(NamedTuple):
         if foreign := set(found).difference(alphabet):
             raise InputError(f"{quote(min(foreign, key=sort_key))} is not in the alphabet")
         if names:
-            return self.make(parse_families(names, alphabet, data))
-        return self.make(registry.default_family(Request(alphabet, data=data, listed=True)))
+            return self.make(parse_families(names, alphabet, data, declared=bool(declared)))
+        request = Request(alphabet, data=data, listed=True, declared=bool(declared))
+        return self.make(registry.default_family(request))
 
 
 _CHOICES = {

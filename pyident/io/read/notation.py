@@ -61,15 +61,19 @@ def parse_model(text: str) -> Model:
 
 
 def parse_families(
-    texts: Sequence[str], alphabet: Sequence[Outcome] | None, data: Data | None = None
+    texts: Sequence[str],
+    alphabet: Sequence[Outcome] | None,
+    data: Data | None = None,
+    *,
+    declared: bool = True,
 ) -> Family:
     """The union of the families that are named as in ``--family``."""
-    return union(_family(text, alphabet, data) for text in texts)
+    return union(_family(text, Request(alphabet, data=data, declared=declared)) for text in texts)
 
 
-def _family(text: str, alphabet: Sequence[Outcome] | None, data: Data | None) -> Family:
+def _family(text: str, request: Request) -> Family:
     name, _, rest = text.partition(":")
-    request = Request(alphabet, parse_settings(rest), data)
+    request.settings = parse_settings(rest)
     if not (spec := registry.named(name)):
         raise InputError(f"no family is called {quote(name)}: there are {registry.names()}")
     family = spec.make(request)
