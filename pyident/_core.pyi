@@ -18,6 +18,23 @@ def dirichlet_kl_bits(
     counts: ArrayLike, log2_base: ArrayLike, ends: ArrayLike, weights: ArrayLike, /
 ) -> _Floats: ...
 
+# forms
+def ln_rising_ratio(balls: ArrayLike, count: ArrayLike, /) -> Any: ...
+def pseudo_count(balls: ArrayLike, count: ArrayLike, /) -> Any: ...
+def ln_urn_ratios(counts: ArrayLike, ln_p: ArrayLike, kappas: ArrayLike, /) -> _Floats:
+    """By [member, kappa], where ``ln_p`` is by [member, count]."""
+
+def ln_least_urn_ratio(
+    counts: ArrayLike,
+    columns: ArrayLike,
+    rows: ArrayLike,
+    strata: ArrayLike,
+    kappa: float,
+    rounds: int,
+    /,
+) -> tuple[float, float]:
+    """Lower and upper bounds. ``rows`` cuts the counts, and ``strata`` cuts the rows."""
+
 # automata. A state or an edge of -1 is none.
 class FoundGraph:
     @property
@@ -54,10 +71,12 @@ class Edges:
         """Each symbol's surprisal, and each run's likeliest start."""
 
 # laws
-def ln_binomial(hits: ArrayLike, misses: ArrayLike, p: float, q: float, /) -> Any: ...
-def ln_negative_binomial(failures: ArrayLike, successes: float, p: float, q: float, /) -> Any: ...
-def ln_poisson(count: ArrayLike, rate: float, /) -> Any: ...
-def ln_zeta(excess: ArrayLike, start: float, /) -> Any: ...
+def ln_binomial(hits: ArrayLike, misses: ArrayLike, p: ArrayLike, q: ArrayLike, /) -> Any: ...
+def ln_negative_binomial(
+    failures: ArrayLike, successes: ArrayLike, p: ArrayLike, q: ArrayLike, /
+) -> Any: ...
+def ln_poisson(count: ArrayLike, rate: ArrayLike, /) -> Any: ...
+def ln_zeta(excess: ArrayLike, start: ArrayLike, /) -> Any: ...
 
 # rows
 class Supports:

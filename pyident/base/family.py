@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from pyident.base.form import Form
+from pyident.base.form import Form, Merged
 from pyident.base.model import Model, as_model
 from pyident.base.search import Budget, SearchResult, combine
 from pyident.base.traits import Traits
@@ -45,6 +45,8 @@ class Family(ABC):
     >>> [str(coin) for coin in itertools.islice(coins, 4)]
     ['always H', 'always T', '1:1 (H=1/2, T=1/2)', '2:1 (T=2/3, H=1/3)']
     """
+
+    _is_form = False  # whether every member is in one of its forms, which can then refute it
 
     @abstractmethod
     def __iter__(self) -> Iterator[Model]: ...
@@ -146,6 +148,7 @@ class Union(Searched):
         for family in families:
             self._members += family._members if isinstance(family, Union) else [family]
         self._choice = math.log2(len(self._members))
+        self._is_form = all(family._is_form for family in self._members)
 
     def __iter__(self) -> Iterator[Model]:
         return (entry.model for entry in self._entries() if entry)
@@ -199,6 +202,9 @@ class Union(Searched):
             in_order({token for part in parts for token in part.tokens}),
             any(part.partial for part in parts),
         )
+
+    def _forms(self, data: Data) -> Iterable[Form]:
+        return Merged([family._forms(data) for family in self._members])
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         """Leaves out a family that the data is too large for, unless all are."""

@@ -1,6 +1,9 @@
 """The contract of a form: a structure that is fixed, with probabilities that are free."""
 
+import heapq
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyident.base.model import Model
@@ -31,13 +34,17 @@ class Form(ABC):
 
     Attributes:
         name: The subject of the sentence "... is not refuted", such as "Poisson".
-        size: The number of free parameters. A report leads with the least that is not refuted.
+        size: The number of free parameters. A report leads with the least not refuted.
         remark: A sentence on what the test assumes or leaves out, if a reader must know.
+        estimates_hold: Whether the estimates are valid even if the form is false.
+        heading: What a table calls the contexts of ``visits``, if they are not the model's own.
     """
 
     name: str
     size: float
     remark: str = ""
+    estimates_hold: bool = False
+    heading: str = ""
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -70,3 +77,13 @@ class Form(ABC):
     def visits(self) -> list[Visited]:
         """The counts to show beside what the form expects, in the contexts that were tested."""
         return self.model._visits(self.data)
+
+
+@dataclass(frozen=True)
+class Merged:
+    """The forms of several families, by rising size."""
+
+    parts: Sequence[Iterable[Form]]
+
+    def __iter__(self) -> Iterator[Form]:
+        return heapq.merge(*self.parts, key=lambda form: form.size)

@@ -8,14 +8,17 @@ from typing import Any
 from pyident import _core
 from pyident.base.categorical import Categorical, as_categorical
 from pyident.base.family import Block, Searched, declared, family_repr
+from pyident.base.form import Form
 from pyident.base.model import Model
 from pyident.base.search import Budget, Candidate, SearchResult, ranked
 from pyident.base.spec import Request, Spec
 from pyident.coding import rows
 from pyident.coding.codes import bits, composition_prior
 from pyident.coding.labels import OpenSupports, set_codes
+from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.data.transitions import Sample, seen
+from pyident.forms.free import FreeProbabilities
 from pyident.support import limits
 from pyident.support.arrays import Ints
 from pyident.support.information import logdiffexp, logsumexp
@@ -62,6 +65,10 @@ class RationalPmfs(Searched):
             Block(indices, weights / weights[0].sum(), partial(model, indices, weights))
             for indices, weights in rows.row_batches(len(alphabet))
         )
+
+    def _forms(self, data: Data) -> list[Form]:
+        known = self._alphabet is None or self._known.issuperset(seen(data))
+        return [FreeProbabilities(data)] if known and type(data) is Draws else []
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         counts = seen(sample)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyident import _core
+from pyident.base.family import Family
 from pyident.base.measure import Measure, as_run
 from pyident.base.model import Model, as_model
 from pyident.data.encoding import encode, used
@@ -23,8 +24,9 @@ from pyident.support.progress import report
 from pyident.support.words import quote
 from pyident.verdict import tokenwise
 from pyident.verdict.cells import Cells, furthest
+from pyident.verdict.checked import Check
 from pyident.verdict.eprocess import LOG2_TOKENWISE, MACHINE, EProcess, log2_mixture
-from pyident.verdict.results import Check
+from pyident.verdict.forms import nearest
 
 _TOO_SHORT, _SEARCHED, _EFFORT = 16, 2**15, 1 / 8
 
@@ -40,12 +42,12 @@ class Deficiency(NamedTuple):
     program: str
 
 
-def check(model: Model, data: Any, *, alpha: float = 0.05) -> Check:
-    """Test whether the model can have produced the data.
+def check(model: Model | Family, data: Any, *, alpha: float = 0.05) -> Check:
+    """Test whether the model, or any model of a form, can have produced the data.
 
-    A true model is refuted with probability at most ``alpha``, however often you look. On a ``Run``
-    the test also looks for dependence, and for a short program. It does not test where a chain
-    starts.
+    A true model or form is refuted with probability at most ``alpha``, however often you look. On a
+    ``Run`` the test of a model also looks for dependence, and for a short program. It does not test
+    where a chain starts.
 
     >>> from pyident import Categorical
     >>> peas = {"round": 5474, "wrinkled": 1850}
@@ -53,7 +55,18 @@ def check(model: Model, data: Any, *, alpha: float = 0.05) -> Check:
     False
     >>> check(Categorical({"round": 2, "wrinkled": 1}), peas).worst[0].outcome
     'wrinkled'
+
+    A form is a family whose structure is fixed and whose probabilities are free. Of a family with
+    several forms, the simplest that is not refuted is given, or else the nearest.
+
+    >>> from pyident.families import MarkovChains
+    >>> check(MarkovChains(), "aab" * 40).form
+    'A Markov chain of order 2'
     """
+    if isinstance(model, Family):
+        if found := nearest(model._forms(data := model._data(data)), as_alpha(alpha)):
+            return found
+        raise InputError(f"{model._name} has no form to test on {data}: use identify, or one model")
     ordered = isinstance(as_model(model), Measure)
     data = as_run(data) if ordered else as_data(data, ordered=False)
     alpha = as_alpha(alpha)

@@ -13,9 +13,11 @@ from pyident.families import (
 from pyident.support.information import entropy_bits, logsumexp, rounding_bits
 from pyident.verdict.checking import as_alpha, deficiency
 from pyident.verdict.distances import Rival, observations_to_part, resolution
+from pyident.verdict.forms import least_evidence
 from pyident.verdict.results import Status, Verdict
 
 _FAR = 20  # bits
+_FORM = 15 / 16  # the weight of a form's own test, in refuting a family that is one
 
 
 def identify(
@@ -48,6 +50,11 @@ def identify(
     # Naming a member, then using the general code around it, is one fixed code for the data.
     general = guess.cost - behind if guess else math.inf
     margin = result.best_fit - general - rounding_bits(data.n) if guess else -math.inf
+    forms = family._forms(data)
+    if family._is_form:
+        # Two e-processes against the family, so their weighted mean is one too.
+        against = margin + math.log2(1 - _FORM), least_evidence(forms, bar) + math.log2(_FORM)
+        margin = -logsumexp(-bits for bits in against)
     status: Status = "undecided"
     if result.best_fit == math.inf or margin >= bar:
         status = "refuted"
@@ -85,6 +92,7 @@ def identify(
         _left_out=result.left_out,
         _margin=margin,
         _data=data,
+        _forms=forms,
         _alphabet=family.alphabet or (),
         _tokens=family._traits().tokens,
     )

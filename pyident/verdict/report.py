@@ -2,10 +2,11 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from pyident.base.categorical import Categorical
+from pyident.base.form import Estimate
 from pyident.base.model import Model
 from pyident.data.kinds import Data
 from pyident.data.outcomes import show
@@ -58,6 +59,38 @@ def percent(share: float) -> str:
     return f"{min(math.floor(1000 * share), 999) / 10:g}%"
 
 
+def rounded_up(bound: float) -> str:
+    unit = 10.0 ** (math.floor(math.log10(bound)) - 1)
+    return f"{math.ceil(bound / unit) * unit:#.2g}"
+
+
+def interval_text(estimate: Estimate) -> str:
+    """The value and its interval, to the second digit of the narrower side, rounded outward."""
+    value, low, high = estimate
+    if all(isinstance(x, int) for x in estimate):
+        return f"{value:,} ({low:,} to {high:,})"
+    sides = [side for side in (value - low, high - value) if 0 < side < math.inf]
+    places = max(1 - math.floor(math.log10(min(sides, default=1))), 0)
+
+    def shown(x: float, to: Callable[[float], int]) -> str:
+        return f"{to(x * 10**places) / 10**places:,.{places}f}" if abs(x) < 1e18 else "infinity"
+
+    return f"{shown(value, round)} ({shown(low, math.floor)} to {shown(high, math.ceil)})"
+
+
+def estimates_text(estimates: Mapping[str, Estimate], most: int) -> str:
+    """The first estimates as a sentence: "Mean 0.61 (0.44 to 0.81)."."""
+    names = list(estimates)[:most]
+    parts = [f"{_spoken(name)} {interval_text(estimates[name])}" for name in names]
+    text = "; ".join(parts + [f"and {len(estimates) - most:,} more"] * (len(estimates) > most))
+    capital = text[:1] if text.startswith("p ") else text[:1].upper()
+    return f"{capital}{text[1:]}." if text else ""
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ") if name.isidentifier() else shorten(printable(name), 60)
+
+
 def _probability(cell: Cell) -> str:
     row, exact = cell.row, ""
     if isinstance(row, Categorical):
@@ -81,17 +114,19 @@ def guess_table(model: Model, data: Data) -> list[str]:
         ]
         for cell in largest(cells, _ROWS)
     ]
-    lines = _table([*_heading(model), "probability", "observed", "expected"], table, 2)
+    lines = aligned([*_heading(model), "probability", "observed", "expected"], table, 2)
     more = len(cells) - len(table)
     return lines + [f"  ... and {more:,} rarer ones"] * (more > 0) if cells else []
 
 
-def gap_table(model: Model, gaps: Sequence[Gap]) -> list[str]:
+def gap_table(model: Model, gaps: Sequence[Gap], heading: str = "") -> list[str]:
     table = [
         [_context(g.context), shorten(show(g.outcome), 40), f"{g.observed:,}", f"{g.expected:,.1f}"]
         for g in gaps
     ]
-    lines = _table([*_heading(model), "observed", "expected"], table, 2)
+    lines = aligned(
+        [*([heading, "outcome"] if heading else _heading(model)), "observed", "expected"], table, 2
+    )
     return ["The counts furthest from the model:", *lines] if gaps else []
 
 
@@ -99,7 +134,7 @@ def family_table(totals: Mapping[str, float]) -> list[str]:
     table = [
         [name, f"{bits:,.1f}" if bits < math.inf else "none found"] for name, bits in totals.items()
     ]
-    lines = _table(["family", "bits"], table, 1)
+    lines = aligned(["family", "bits"], table, 1)
     return ["Each family's best model, with the data:", *lines] if len(totals) > 1 else []
 
 
@@ -113,7 +148,7 @@ def rival_table(guess: Model, rivals: Sequence[Rival]) -> list[str]:
         [shorten(_contrast(r.model, guess), 50), f"{r.bits_behind:,.1f}", needed(r.observations)]
         for r in rivals
     ]
-    lines = _table(["model", "bits behind", "more data needed"], table, 1)
+    lines = aligned(["model", "bits behind", "more data needed"], table, 1)
     return ["Next best (each bit behind halves the odds):", *lines] if rivals else []
 
 
@@ -141,7 +176,7 @@ def _context(context: Context) -> str:
     return shorten(" ".join(map(show, context)), 40)
 
 
-def _table(header: list[str], rows: list[list[str]], left: int) -> list[str]:
+def aligned(header: list[str], rows: list[list[str]], left: int) -> list[str]:
     if not any(row[0] for row in rows):  # there are no contexts
         header, rows, left = header[1:], [row[1:] for row in rows], left - 1
     return ["  " + line for line in columns([header, *rows], left=left)]

@@ -1,23 +1,27 @@
-"""What ``identify`` and ``check`` return."""
+"""What ``identify`` returns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from pyident.base.form import Form
 from pyident.base.model import Model
 from pyident.data.kinds import Corpus, Data
 from pyident.data.outcomes import Outcome, show
 from pyident.data.tokens import are_characters, counted, in_words
 from pyident.support.words import printable, shorten
 from pyident.verdict.cells import Gap
+from pyident.verdict.checked import Check
 from pyident.verdict.distances import Rival
+from pyident.verdict.forms import until_one_stands
 from pyident.verdict.report import (
+    aligned,
     describe,
+    estimates_text,
     family_table,
     fit,
-    gap_table,
     guess_table,
     in_bits,
     percent,
@@ -27,49 +31,14 @@ from pyident.verdict.report import (
 )
 from pyident.verdict.smoothing import smoothed
 
+__all__ = ["Gap", "Rival", "Status", "Verdict"]
+
 Status: TypeAlias = Literal["supported", "leading", "undecided", "refuted"]
-
-
-@dataclass(frozen=True)
-class Check:
-    """The test of one model. "Not refuted" never means "true".
-
-    ``deficiency`` is log2 of an e-value: the bits by which a general code beats the model.
-    ``refuted`` says that they reach log2(1 / alpha). ``worst`` are the counts furthest from what
-    the model expects.
-    """
-
-    model: Model
-    n: int
-    alpha: float
-    deficiency: float
-    refuted: bool
-    worst: tuple[Gap, ...]
-    _program: str = field(default="", repr=False)
-
-    def __str__(self) -> str:
-        if self.deficiency == math.inf:
-            meaning = "Refuted. The data holds something that the model calls impossible."
-        elif self.refuted:
-            meaning = (
-                f"Refuted. A general-purpose code describes the data in {in_bits(self.deficiency)}"
-                f" fewer than the model does. {risk(self.alpha, 'model')}"
-            )
-            if self._program:
-                meaning += f" That code is a program for {printable(self._program)}."
-        else:
-            meaning = (
-                "Not refuted. That does not make the model true: more data could still refute it."
-                f" {fit(self.deficiency, self.alpha, 'model')}"
-            )
-        return wrapped(
-            [f"Model: {describe(self.model)}"], [meaning], gap_table(self.model, self.worst)
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """The best guess on the data so far, and the evidence for it. ``str`` gives it in words.
+    """The simplest form and the best exact model so far, with the evidence. ``str`` reports it.
 
     Attributes:
         status: "supported": proved best, with confidence 1 - alpha, and not refuted by ``check``.
@@ -107,8 +76,24 @@ class Verdict:
     _left_out: tuple[str, ...] = field(repr=False)  # the limits that families were past
     _margin: float = field(repr=False)  # the bits by which the whole family is beaten
     _data: Data = field(repr=False)
+    _forms: Iterable[Form] = field(repr=False, compare=False)
     _alphabet: tuple[Outcome, ...] = field(repr=False)
     _tokens: tuple[Outcome, ...] = field(repr=False)
+
+    @cached_property
+    def forms(self) -> tuple[Check, ...]:
+        """The tests of the forms that were tried, the simplest first, up to one that stands."""
+        return tuple(until_one_stands(self._forms, self.alpha))
+
+    @property
+    def form(self) -> Check | None:
+        """The test of the simplest form that is not refuted, with its estimates, or None."""
+        return self.forms[-1] if self.forms and self.forms[-1]._stands else None
+
+    @property
+    def contradicted(self) -> bool:
+        """Whether ``check`` refutes the guess, whatever the status. Its form may still be right."""
+        return self.model is not None and self.deficiency >= -math.log2(self.alpha)
 
     @cached_property
     def predictive(self) -> Model:
@@ -119,19 +104,53 @@ class Verdict:
         if (model := self.model) is None:
             if self.status == "refuted":
                 cause = f"No member of {self.family} can produce this data"
-                return wrapped([f"Verdict: refuted. {cause}, {self._obstacle()}"])
+                return wrapped(self._lead(), [f"Verdict: refuted. {cause}, {self._obstacle()}"])
             return wrapped(
-                ["Verdict: undecided. No model that was examined can produce this data."]
+                self._lead(),
+                ["Verdict: undecided. No model that was examined can produce this data."],
             )
+        doubted = self.contradicted and self.status != "refuted"
         return wrapped(
+            self._lead(),
             [f"Best guess: {describe(model)}", f"Family: {self.family}"],
             guess_table(model, self._data),
-            [f"Verdict: {self.status}. {self._meaning()}"],
+            [f"Verdict: {self.status}{', and contradicted' * doubted}. {self._meaning()}"],
             self._evidence(),
             family_table(self.family_bits),
             [f"A family was left out, as there are {limit}." for limit in self._left_out],
             rival_table(model, self.rivals),
+            self._form_table(),
         )
+
+    def _lead(self) -> list[str]:
+        """The conclusion on the form, which comes before the exact model."""
+        if not self.forms:
+            return []
+        if self.form is None:
+            nearest = min(self.forms, key=lambda check: check.deficiency)
+            several = "No form that was tried fits the data, and this one comes nearest. "
+            return [several * (len(self.forms) > 1) + nearest._summary()]
+        lead = self.form._summary()
+        if self.form.deficiency == -math.inf:  # nothing could refute it
+            simpler = "No simpler form that was tried fits the data. " * (len(self.forms) > 1)
+            lead = f"{simpler}Probabilities: {estimates_text(self.form.estimates, 6)}"
+        elif len(self.forms) > 1:
+            lead += " No simpler form that was tried fits the data."
+        return [f"{lead} The intervals are at {100 * (1 - self.alpha):g}%, however often you look."]
+
+    def _form_table(self) -> list[str]:
+        tested = [check for check in self.forms if check.deficiency > -math.inf]
+        rows = [
+            [
+                shorten(printable(check.form or ""), 60),
+                "refuted" if check.refuted else "not refuted" if check._stands else "doubtful",
+                f"{check.deficiency:,.1f}",
+            ]
+            for check in tested
+        ]
+        lines = aligned(["form", "", "bits against"], rows, 2)
+        details = self.form._details()[1:] if self.form else []
+        return ["Forms tried, the simplest first:", *lines, *details] if tested else []
 
     def _obstacle(self) -> str:
         if (string := self._impossible) is not None:
@@ -160,7 +179,7 @@ class Verdict:
                 "The guess is clearly the best of the models examined, and the data does not"
                 " contradict it. The search could not rule out the rest of the family."
             )
-        if self.deficiency >= -math.log2(self.alpha):
+        if self.contradicted:
             return (
                 "The guess is the best found, but the data contradicts it."
                 " Another model may yet fit."

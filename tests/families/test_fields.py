@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from pyident import Categorical, Draws, InputError, LimitError, RandomField, identify
 from pyident.base.search import Budget
 from pyident.coding import rows
+from pyident.data.images import is_images
 from pyident.families import RandomFields, RationalPmfs
-from pyident.families.fields.images import is_images
 from pyident.testing import check_model
 from tests.families.soundness import BUDGETS, SLACK, check_bounds, entropy, kl_bits
 from tests.reference import fields as reference

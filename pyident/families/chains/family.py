@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pyident.base.family import Family, Searched, declared, family_repr
+from pyident.base.form import Form
 from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult
 from pyident.base.spec import Request, Spec
 from pyident.base.traits import Traits
 from pyident.coding import codes, rows
 from pyident.coding.labels import alphabet_bits
-from pyident.data.kinds import Draws
+from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import as_alphabet
 from pyident.data.transitions import Sample, needs_order
 from pyident.families.chains import graph
+from pyident.families.chains.form import orders
 from pyident.families.chains.listing import tables
 from pyident.families.chains.model import MarkovChain
 from pyident.families.chains.search import ChainSearch
@@ -48,6 +50,7 @@ class MarkovChains(Searched):
         self._ergodic = ergodic
         at_order = self._at_order if order is None else None
         self._declared = Traits("run", self._order or 0, at_order=at_order)
+        self._is_form = order is not None
 
     def _at_order(self, order: int) -> Family:
         return MarkovChains(self._alphabet, order=order, ergodic=self._ergodic)
@@ -81,6 +84,9 @@ class MarkovChains(Searched):
             - math.log2(len(source))
             + math.fsum(codes.bits(rows.row_prior(row, size)) for row in table.values())
         )
+
+    def _forms(self, data: Data) -> list[Form]:
+        return orders(data, self._order)
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
         if isinstance(sample, Draws):

@@ -1,0 +1,147 @@
+"""What ``check`` and ``compare`` return."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pyident.base.form import Estimate, Form
+from pyident.base.model import Model
+from pyident.support.words import printable
+from pyident.verdict.cells import Gap
+from pyident.verdict.report import (
+    describe,
+    estimates_text,
+    fit,
+    gap_table,
+    in_bits,
+    risk,
+    rounded_up,
+    wrapped,
+)
+
+_FLOOR = 0.005  # a Monte Carlo p-value this small may be the least that its simulations can give
+_SHOWN = 4  # estimates in a sentence
+
+
+@dataclass(frozen=True)
+class Check:
+    """The test of one model, or of a form. "Not refuted" never means "true".
+
+    Attributes:
+        model: The model tested or, for a form, a member that fits well.
+        deficiency: log2 of the e-value: the bits by which a general code beats the model. For a
+            form that is refuted, a proved lower bound on that figure for every member. For a form
+            that is not, the figure of the best member found.
+        refuted: Whether the e-value is proved to reach 1 / alpha.
+        worst: The counts furthest from what the model expects.
+    """
+
+    model: Model
+    n: int
+    alpha: float
+    deficiency: float
+    refuted: bool
+    worst: tuple[Gap, ...]
+    _program: str = field(default="", repr=False)
+    _form: Form | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def form(self) -> str | None:
+        """The name of the form that was tested, or None for one model."""
+        return self._form.name if self._form else None
+
+    @cached_property
+    def estimates(self) -> Mapping[str, Estimate]:
+        """The form's parameters by name, each with ``value``, ``low`` and ``high``.
+
+        Each interval is a confidence sequence at level 1 - alpha, which assumes the form.
+        """
+        return self._form.estimates(self.alpha) if self._form else {}
+
+    @cached_property
+    def p_value(self) -> float | None:
+        """A Monte Carlo p-value for the form, valid only if the sample size was fixed in advance.
+
+        It plays no part in ``refuted``.
+        """
+        return self._form.p_value() if self._form else None
+
+    @cached_property
+    def distance(self) -> float | None:
+        """An anytime-valid upper bound on the total variation distance between the truth and
+        ``model``, and so between the truth and the form. None where there is no such bound."""
+        return self._form.distance(self.alpha) if self._form else None
+
+    @property
+    def _stands(self) -> bool:
+        """Whether some member was found that the data does not contradict."""
+        return self.deficiency < -math.log2(self.alpha)
+
+    def _summary(self) -> str:
+        """The conclusion on the form, with its estimates, in a few sentences."""
+        assert self._form is not None
+        name, remark = printable(self._form.name), printable(self._form.remark)
+        if self.deficiency == math.inf:
+            return f"{name} is refuted: the data holds something that it calls impossible."
+        if self.refuted:
+            sentences = [f"{name} is refuted, by {in_bits(self.deficiency)}."]
+        elif not self._stands:
+            sentences = [
+                f"{name} is doubtful: the data contradicts the best member found, by"
+                f" {in_bits(self.deficiency)}, but the search could not rule out all the others."
+            ]
+        else:
+            sentences = [f"{name} is not refuted."]
+        if self._stands or self._form.estimates_hold:
+            sentences.append(estimates_text(self.estimates, _SHOWN))
+        if self._stands and (p := self.p_value) is not None and p < self.alpha:
+            sentences.append(f"Still, {self._p_text()}.")
+        return " ".join(filter(None, [*sentences, remark]))
+
+    def _p_text(self) -> str:
+        p = self.p_value or 0
+        figure = f"p = {p:.2g}" + " or less" * (p <= _FLOOR)
+        return (
+            f"a classical test gives {figure}, valid only if the sample size was fixed in advance"
+        )
+
+    def _details(self) -> list[str]:
+        lines = []
+        if math.isfinite(self.deficiency):
+            bar = in_bits(-math.log2(self.alpha))
+            lines.append(
+                f"- Evidence: {in_bits(self.deficiency)} against the form, where {bar} refute it."
+                f" {risk(self.alpha, 'form')} That holds however often you look, as the"
+                f" {100 * (1 - self.alpha):g}% intervals do."
+            )
+        if self.p_value is not None and not (self._stands and self.p_value < self.alpha):
+            lines.append(f"- Fixed sample: {self._p_text()}.")
+        if self.distance is not None and self.distance < 1:
+            lines.append(
+                "- Distance: if the draws are independent, no event's probability differs from the"
+                f" fit's by more than {rounded_up(self.distance)}."
+            )
+        return lines
+
+    def __str__(self) -> str:
+        if self._form:
+            gaps = gap_table(self.model, self.worst, self._form.heading)
+            return wrapped([self._summary()], self._details(), gaps)
+        if self.deficiency == math.inf:
+            meaning = "Refuted. The data holds something that the model calls impossible."
+        elif self.refuted:
+            meaning = (
+                f"Refuted. A general-purpose code describes the data in {in_bits(self.deficiency)}"
+                f" fewer than the model does. {risk(self.alpha, 'model')}"
+            )
+            if self._program:
+                meaning += f" That code is a program for {printable(self._program)}."
+        else:
+            meaning = (
+                "Not refuted. That does not make the model true: more data could still refute it."
+                f" {fit(self.deficiency, self.alpha, 'model')}"
+            )
+        return wrapped(
+            [f"Model: {describe(self.model)}"], [meaning], gap_table(self.model, self.worst)
+        )
