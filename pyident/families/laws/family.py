@@ -3,7 +3,8 @@
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -16,15 +17,16 @@ from pyident.base.search import Budget, SearchResult, combine
 from pyident.base.walk import Entry, Walk
 from pyident.coding import codes
 from pyident.data.kinds import Data, Draws
+from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.data.transitions import Sample, seen
 from pyident.families.laws.bins import are_binned
 from pyident.families.laws.forms import forms_of
 from pyident.families.laws.kinds import LAWS, checked_pins, kind_named, spellings
-from pyident.families.laws.law import keywords, title
+from pyident.families.laws.law import is_count, keywords, title
 from pyident.families.laws.members import Description, Members, members_of
 from pyident.families.laws.proposals import proposals
 from pyident.families.laws.search import CountTable, ShapeSearch
-from pyident.support.errors import InputError
+from pyident.support.errors import InputError, LimitError
 
 _EARLY = 256  # members, which is about as many as a search walks
 
@@ -52,6 +54,8 @@ class CountLaws(Searched):
     def __init__(self, law: str | None = None, **pins: Any) -> None:
         self._law = None if law is None else kind_named(law)
         self._laws = list(LAWS) if self._law is None else [self._law]
+        if pins.get("alphabet") is not None:
+            pins["alphabet"] = list(as_alphabet(pins["alphabet"]))
         self._given, self._pins = pins, checked_pins(self._law, pins)
         self._choice = math.log2(len(self._laws))
         self._members = members = [members_of(name, self._pins) for name in self._laws]
@@ -89,11 +93,20 @@ class CountLaws(Searched):
         return priors
 
     def bits(self, model: Model) -> float:
-        early, laws = self._early.get(model) if self._walked else None, spellings(model)
-        priors = [
-            part.prior_of(model, laws) for part in self._members if part.profiled or not early
-        ]
-        return self._choice + codes.bits(max([early or Fraction(0), *priors]))
+        laws = spellings(model)
+        priors = [part.prior_of(model, laws) for part in self._members if part.profiled]
+        return min(
+            self._choice + codes.bits(max(priors, default=Fraction(0))), self._walked_bits(model)
+        )
+
+    def _walked_bits(self, model: Model) -> float:
+        """The code length among the laws that are walked."""
+        if not self._walked:
+            return math.inf
+        if (prior := self._early.get(model)) is None:
+            laws = spellings(model)
+            prior = max(part.prior_of(model, laws) for part in self._walked)
+        return self._choice + codes.bits(prior)
 
     def _forms(self, data: Data) -> Iterable[Form]:
         return forms_of(self._law, self._numbers, data)
@@ -103,38 +116,45 @@ class CountLaws(Searched):
         return {name: value for name, value in self._pins.items() if name != "bins"}
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
-        counts = seen(sample)
+        labels, counts = sample.counts, seen(sample)
         # With no argument at all, the family holds laws of plain counts only.
-        if (self._law or self._given) and "bins" not in self._pins and are_binned(counts):
-            return CountLaws(self._law, **{**self._given, "bins": counts})._search(sample, budget)
-        members = [part for part in self._members if all(map(part.allows, counts))]
-        searches = [ShapeSearch(m.profile(CountTable(counts))) for m in members if m.profiled]
+        if (self._law or self._given) and "bins" not in self._pins and are_binned(labels):
+            return CountLaws(self._law, **{**self._given, "bins": labels})._search(sample, budget)
+        found = combine(self._branch(counts, budget), budget.keep).plus(self._choice)
+        if possible := [part for part in self._walked if all(map(part.allows, counts))]:
+            return combine([found, self._walk(possible, Draws(counts), budget)], budget.keep)
+        return found
+
+    def _branch(self, counts: Mapping[Outcome, int], budget: Budget) -> list[SearchResult]:
+        """Branch and bound, for each law that has a profile likelihood."""
+        if not all(map(is_count, counts)):
+            return []
+        data = CountTable(counts)
+        searches = [ShapeSearch(part.profile(data)) for part in self._members if part.profiled]
         # The laws that can fit best go first, and spare the others most of their search.
         parts: dict[ShapeSearch, SearchResult] = {}
         for search in sorted(searches, key=lambda search: search.best_fit):
             bar = min((part.cost for part in parts.values()), default=math.inf)
             parts[search] = search.run(budget, bar)
-        results = [parts[search].plus(self._choice) for search in searches]
-        if others := [part for part in members if not part.profiled]:
-            results.append(self._walk(others, Draws(counts), budget))
-        return combine(results, budget.keep)
+        return [parts[search] for search in searches]
 
     def _walk(self, members: list[Members], data: Draws, budget: Budget) -> SearchResult:
         """Walks the start of the list, and scores simple fractions near each law's best fit."""
         walk = Walk(data, replace(budget, effort=budget.effort / 8), self._name)
         for part in members:
             fits = (form.model for form in forms_of(part.name, self._numbers, data))
-            for model in proposals(part, fits, data):
-                walk.propose(Entry(model, self.bits(model)))
+            with suppress(LimitError):  # a range that is too wide to fit
+                for model in proposals(part, fits, data):
+                    walk.propose(Entry(model, self._walked_bits(model)))
         later = itertools.islice(self._listed(self._walked), len(self._early), None)
         listed = itertools.chain(self._early, later)
-        return walk.run(Entry(model, self.bits(model)) for model in listed)
+        return walk.run(Entry(model, self._walked_bits(model)) for model in listed)
 
     def __repr__(self) -> str:
         arguments = [repr(self._law)] if self._law else []
         numbers = self._numbers
         if self._law is None and "trials" in numbers:  # which only an alphabet can state
-            return f"CountLaws(alphabet={self._given['alphabet']!r})"
+            return f"CountLaws({', '.join(f'{name}={v!r}' for name, v in self._given.items())})"
         arguments += keywords(numbers)
         if "bins" in self._pins:
             arguments.append(f"bins={list(self._pins['bins'])}")

@@ -152,12 +152,17 @@ class CountLaw(FloatPmf, Canonical):
         if high is not None and high - low < SHORT:
             return range(low, high + 1), False
         least, most = self._range
-        if high == most and low - least < SHORT:
+        counts = self._bulk(low, high, depth)
+        length = counts.stop - counts.start
+        if high == most and low - least < min(length, limits.LIST_STEPS):
             head = range(least, low)
             if logsumexp(self._ln(head)) < -1e-3:  # or the subtraction would lose digits
                 return head, True
-        counts = self._bulk(low, high, depth)
-        if counts.stop - counts.start > limits.LIST_STEPS:
+        # No tail has more than PARAMETER times the mass of its first count.
+        edge = self._log2([low - 1, None if high is None else high + 1]).max() * math.log(2)
+        if self._mode in counts and edge + math.log(limits.PARAMETER) < -depth:
+            return (), True
+        if length > limits.LIST_STEPS:
             raise limits.past(limits.LIST_STEPS, f"{self} has too many likely counts to add up")
         return counts, False
 

@@ -495,7 +495,9 @@ class Zipf(CountLaw):
         if high is not None and high - low < SHORT:
             return super()._ln_sum(low, high)
         ends = [low] if high is None else [low, high + 1]
-        tails = self._ln(ends) + [_core.ln_zeta(float(self.exponent - 1), end) for end in ends]
+        tails = self._ln(ends) + [
+            _core.ln_zeta(float(self.exponent - 1), float(end)) for end in ends
+        ]
         if high is None:
             return float(tails[0])
         if tails[1] - tails[0] < -1e-3:  # or the subtraction would lose digits

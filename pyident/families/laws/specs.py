@@ -31,13 +31,10 @@ def _default(request: Request) -> CountLaws | None:
     plain = all(is_natural(outcome) and outcome <= limits.COUNT for outcome in counts)
     if "alphabet" in pins:
         # On two outcomes, every law is a coin.
-        return (
-            CountLaws(**pins)
-            if len(alphabet := pins["alphabet"]) > 2 and (plain or are_binned(alphabet))
-            else None
-        )
-    if are_binned(counts):
-        return CountLaws(bins=counts)
+        suits = len(pins["alphabet"]) > 2 and (plain or are_binned(pins["alphabet"]))
+        return CountLaws(**pins) if suits else None
+    if are_binned(labels := request.data.counts):
+        return CountLaws(bins=labels)
     return CountLaws() if plain else None
 
 
