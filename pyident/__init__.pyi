@@ -41,7 +41,7 @@ from .support.errors import (
     LimitError,
     PyidentError,
 )
-from .verdict import Check, Monitor, Verdict, check, identify
+from .verdict import Check, Monitor, Verdict, check, compare, identify
 
 __all__ = [
     "Automaton",
@@ -86,6 +86,7 @@ __all__ = [
     "Verdict",
     "Zipf",
     "check",
+    "compare",
     "families",
     "identify",
     "kolmogorov",

@@ -22,6 +22,7 @@ for command in (
     commands.identify,
     commands.learn,
     commands.check,
+    commands.compare,
     commands.sample,
     commands.predict,
     commands.complexity,
@@ -36,7 +37,7 @@ app.add_typer(numerals_app, name="numerals")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exit status: 0; 1 if ``check`` refutes; 2 for bad input; 130 after Ctrl-C."""
+    """Exit status: 0; 1 if ``check`` or ``compare`` refutes; 2 for bad input; 130 after Ctrl-C."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

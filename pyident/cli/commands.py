@@ -9,14 +9,16 @@ from typing import Annotated
 import typer
 
 from pyident import kolmogorov, verdict
+from pyident.base.family import Family
 from pyident.base.measure import as_run
 from pyident.base.spec import Request
 from pyident.cli import options as opt
 from pyident.cli.terminal import account, say, say_json
 from pyident.families import registry
+from pyident.io.read.groups import in_one_alphabet
 from pyident.io.read.learning import LEARNER_NAMES, learner_named
 from pyident.io.read.matching import wanted
-from pyident.io.read.notation import parse_families, parse_model
+from pyident.io.read.notation import parse_families, parse_model, parse_model_or_form
 from pyident.io.show import export
 from pyident.io.show.complexity import explain
 from pyident.io.show.predictions import predictions, tabled
@@ -119,30 +121,78 @@ def _say_changes(changes: Iterable[Change]) -> int:
 
 
 def check(
-    model: opt.ModelText,
+    model: opt.ModelOrForm,
     file: opt.File,
     kind: opt.As = None,
     columns: opt.Columns = None,
     by: opt.By = None,
     tokens: opt.Token = None,
     header: opt.Header = None,
+    alphabet: opt.Alphabet = None,
     alpha: opt.Alpha = 0.05,
     plot: opt.Plot = None,
     as_json: opt.Json = False,
 ) -> int:
-    """Test one model on the data. The exit status is 1 if it is refuted."""
+    """Test one model or form on the data. The exit status is 1 if it is refuted."""
     opt.vet_outputs(file, None, plot)
-    tested = parse_model(model)
-    reading = opt.read(file, kind, columns, by, tokens, header, model=tested)
+    tested = parse_model_or_form(model, known := opt.declared(alphabet))
+    flags = file, kind, columns, by, tokens, header
+    if isinstance(tested, Family):
+        takes, spelling = wanted(tested, known)
+        reading = opt.read(*flags, prefer=takes, alphabet=spelling)
+    else:
+        reading = opt.read(*flags, model=tested)
     result = verdict.check(tested, reading.data, alpha=alpha)
     if plot:
         from pyident.io.show.plots import plot_fit
 
-        plot_fit(tested, reading.data, plot)
+        plot_fit(result.model, reading.data, plot)
     if as_json:
         say_json(reading, export.of_check(result))
     else:
         say(f"{account(reading)}\n{result}")
+    return int(result.refuted)
+
+
+def compare(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="A file for each group, or one table with --by."),
+    ],
+    kind: opt.As = None,
+    columns: opt.Columns = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--by", metavar="NAME", help="The column that names the groups; another parts runs."
+        ),
+    ] = None,
+    tokens: opt.Token = None,
+    header: opt.Header = None,
+    families: opt.Families = None,
+    alpha: opt.Alpha = 0.05,
+    as_json: opt.Json = False,
+) -> int:
+    """Test whether groups differ, where, and by how much. The exit status is 1 if they do."""
+    family = parse_families(families, None) if families else None
+    takes, _ = wanted(family, None)
+    if len(set(files)) < len(files):
+        raise InputError("a file is named twice")
+    if len(files) > 1:
+        flags = kind, columns, by, tokens, header
+        stems = [Path(file).stem for file in files]
+        names = stems if len(set(stems)) == len(files) else files
+        read = (opt.read(file, *flags, prefer=takes) for file in files)
+        readings = in_one_alphabet(dict(zip(names, read, strict=True)))
+    elif by:
+        readings = opt.read_parts(files[0], kind, columns, by, tokens, header, takes)
+    else:
+        raise InputError("there is one file: name the column of its groups with --by")
+    result = verdict.compare({name: r.data for name, r in readings.items()}, family, alpha=alpha)
+    if as_json:
+        say_json(readings, export.of_check(result))
+    else:
+        say(f"{account(readings)}\n{result}")
     return int(result.refuted)
 
 

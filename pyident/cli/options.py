@@ -12,10 +12,11 @@ from pyident.data.kinds import Shape
 from pyident.data.outcomes import Outcome
 from pyident.families import registry
 from pyident.io.read import Reading, read_data
+from pyident.io.read.groups import read_groups
 from pyident.io.read.matching import respelled
 from pyident.io.read.notation import parse_outcomes
 from pyident.io.read.reading import expected
-from pyident.io.read.request import Kind, Tokens
+from pyident.io.read.request import Kind, Request, Tokens
 from pyident.support.errors import InputError
 from pyident.support.progress import report
 from pyident.support.words import printable
@@ -26,6 +27,14 @@ ModelText = Annotated[
     typer.Argument(
         metavar="MODEL",
         help="A model file, weights such as round=3,wrinkled=1, or a law such as poisson:rate=7/2.",
+    ),
+]
+ModelOrForm = Annotated[
+    str,
+    typer.Argument(
+        metavar="MODEL",
+        help="A model file, weights such as round=3,wrinkled=1, a law such as poisson:rate=7/2,"
+        " or a form as --family writes it, such as poisson or markov:order=1.",
     ),
 ]
 As = Annotated[Kind | None, typer.Option("--as", case_sensitive=False, help="What the file holds.")]
@@ -87,6 +96,24 @@ def read(
     )
     report("working")
     return respelled(reading, alphabet if model is None else expected(model)[1])
+
+
+def read_parts(
+    file: str,
+    kind: Kind | None,
+    columns: list[str] | None,
+    by: list[str],
+    tokens: Tokens | None,
+    header: bool | None,
+    prefer: Shape,
+) -> dict[str, Reading]:
+    """The first of ``by`` names the groups, and any others part each group's rows into runs."""
+    report("reading the file")
+    group, *runs = by
+    kind = kind or ("run" if runs else None)
+    return read_groups(
+        file, group, Request(kind, tuple(columns or ()), tokens, header, prefer, by=tuple(runs))
+    )
 
 
 def declared(alphabet: str | None) -> Sequence[Outcome] | None:

@@ -1,11 +1,12 @@
 """Results go to standard output, and progress to standard error."""
 
+import itertools
 import json
 import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +18,7 @@ from pyident.support.progress import listening
 from pyident.support.words import printable
 
 _PATIENCE = 2  # seconds before any progress shows
+_GROUPS = 12  # that are listed
 _lock = threading.Lock()
 _showing = threading.Event()
 
@@ -40,14 +42,24 @@ def say(text: str) -> None:
             raise InputError(f"cannot write the result: {error.strerror}") from None
 
 
-def account(reading: Reading) -> str:
-    lines = [f"Read {reading.data} from {reading.source} ({reading.layout})."]
-    return "\n".join(map(printable, lines + [f"Note: {note}" for note in reading.notes])) + "\n"
+def account(read: Reading | Mapping[str, Reading]) -> str:
+    """What was read: one file, or the groups by name."""
+    groups = {read.source: read} if isinstance(read, Reading) else read
+    lines = [
+        f"Read {r.data}{f' for {name}' * (name != r.source)} from {r.source} ({r.layout})."
+        for name, r in itertools.islice(groups.items(), _GROUPS)
+    ]
+    lines += [f"... and {len(groups) - _GROUPS:,} more groups."] * (len(groups) > _GROUPS)
+    notes = {f"Note: {note}": None for reading in groups.values() for note in reading.notes}
+    return "\n".join(map(printable, [*lines, *notes])) + "\n"
 
 
-def say_json(reading: Reading, fields: dict[str, Any]) -> None:
-    how = {"data": str(reading.data), "layout": reading.layout, "notes": reading.notes}
-    say(json.dumps({**fields, "reading": how}, allow_nan=False))
+def say_json(read: Reading | Mapping[str, Reading], fields: dict[str, Any]) -> None:
+    def how(reading: Reading) -> dict[str, Any]:
+        return {"data": str(reading.data), "layout": reading.layout, "notes": reading.notes}
+
+    hows = how(read) if isinstance(read, Reading) else {name: how(r) for name, r in read.items()}
+    say(json.dumps({**fields, "reading": hows}, allow_nan=False))
 
 
 @contextmanager

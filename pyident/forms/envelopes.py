@@ -14,7 +14,7 @@ import numpy as np
 from pyident.forms.intervals import REACH
 from pyident.support.arrays import Floats
 
-_WORK, _BATCH = 6_000_000, 200_000  # probabilities to work out, in all and at a time
+_BATCHES = 16
 _EDGE = math.asinh(REACH)  # boxes are halved on this scale, which is finest near 0
 _ROUNDING = 1e-14
 
@@ -24,21 +24,20 @@ Envelope: TypeAlias = Callable[[Floats], Floats]
 
 
 def likelihood_excess(
-    envelope: Envelope, counts: Floats, axes: int, own: float, slack: float
+    envelope: Envelope, counts: Floats, axes: int, own: float, slack: float, work: int
 ) -> float:
     """At least how far any member's log-likelihood exceeds ``own``, and no less than ``slack``.
 
     ``counts`` has one more cell than there are cuts. Log-likelihoods are relative to that of the
-    frequencies. If the work runs out, the bound is what has been proved by then.
+    frequencies. After working out ``work`` probabilities, it gives the bound proved by then.
     """
     signs = np.array(list(itertools.product((-1, 1), repeat=axes)))
     cost = len(signs) * len(counts)
     middles, halves, bounds = np.zeros((1, axes)), np.full((1, axes), _EDGE), np.zeros(1)
-    for _ in range(_WORK // _BATCH + 12 * axes):
-        if not len(bounds):
-            return slack
-        order = np.argsort(-bounds)
-        now, later = np.split(order, [max(_BATCH // cost, 1)])
+    batch = max(work // (_BATCHES * cost), 1)
+    while len(bounds) and work > 0:
+        now, later = np.split(np.argsort(-bounds), [batch])
+        work -= cost * max(len(now), 8)
         found = envelope(2 * np.sinh(middles[now, None] + signs * halves[now, None]))
         best = np.minimum(_best_within(found.min(axis=1), found.max(axis=1), counts), bounds[now])
         alive = best > own + slack
@@ -72,3 +71,14 @@ def _best_within(below: Floats, above: Floats, counts: Floats) -> Floats:
     masses, seen = np.clip(shares * np.exp(-price), least, most), counts > 0
     spare = n * np.exp(price[:, 0]) * (1 - masses.sum(axis=1))
     return np.asarray(np.log(masses[:, seen] / shares[seen]) @ counts[seen] + spare)
+
+
+def mixture_excess(parts: Floats, own: Floats, counts: Floats) -> float:
+    """At least how far the log-likelihood of any mixture of some laws exceeds that of one.
+
+    This is the gradient bound of Lindsay (1983). ``parts`` has the laws' log-probabilities on a
+    fine grid of their parameter, by [point, cell], and ``own`` has the mixture's.
+    """
+    slopes = np.exp(np.minimum(parts - own, 300)) @ (counts / counts.sum())
+    between = np.pad(np.abs(np.diff(slopes, 2)), 1)  # allows for a peak between two points
+    return float(counts.sum() * max(math.log((slopes + between).max()), 0))

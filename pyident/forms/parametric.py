@@ -29,6 +29,7 @@ _NEAR = 10  # nats; urns that trail the best by more are left out while searchin
 _STARTS = 3
 _SHIFTS = 2.0 ** -np.arange(0, 28, 1 / 3)
 _SHIFT_WEIGHTS = np.minimum(1, (24 / np.arange(1, len(_SHIFTS) + 1)) ** 6)
+_FIXED = 1 / 64
 _GRID, _PRIOR_SCALE = np.linspace(-4, 4, 11), 2
 
 
@@ -124,11 +125,13 @@ class Parametric:
         return [ends(partial(kept, alpha, i), point[i], error) for i, error in enumerate(errors)]
 
     def _shifted(self, alpha: float, axis: int, z: Floats) -> Any:
-        """Tests each member against a fixed mixture of the members a little above and below it."""
+        """Tests each member against a fixed mixture: mostly of the members a little above and
+        below it, and in part of some that stay where they are."""
         moved = z[:, None] + np.append(_SHIFTS, -_SHIFTS)
-        ratios = self.kl(z[:, None])[:, None] - self.kl(moved.reshape(-1, 1)).reshape(moved.shape)
-        weights = np.tile(_SHIFT_WEIGHTS / _SHIFT_WEIGHTS.sum() / 2, 2)
-        return ln_sum(np.log(weights) + ratios) < -math.log(alpha)
+        weights = np.tile(_SHIFT_WEIGHTS / _SHIFT_WEIGHTS.sum() / 2, 2) * (1 - _FIXED)
+        near = ln_sum(np.log(weights) - self.kl(moved.reshape(-1, 1)).reshape(moved.shape))
+        far = ln_sum(-self.kl(3 * _GRID[:, None])) + math.log(_FIXED / len(_GRID))
+        return self.kl(z[:, None]) + np.logaddexp(near, far) < -math.log(alpha)
 
     def _room(self) -> float:
         """Minus ln of the marginal likelihood under Cauchy priors, on the scale of ``kl``.

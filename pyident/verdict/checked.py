@@ -106,6 +106,10 @@ class Check:
             f"a classical test gives {figure}, valid only if the sample size was fixed in advance"
         )
 
+    def _distance_text(self) -> str:
+        bound = rounded_up(self.distance or 1)
+        return f"draws are independent, no probability is more than {bound} from the fit's."
+
     def _details(self) -> list[str]:
         lines = []
         if math.isfinite(self.deficiency):
@@ -118,10 +122,7 @@ class Check:
         if self.p_value is not None and not (self._stands and self.p_value < self.alpha):
             lines.append(f"- Fixed sample: {self._p_text()}.")
         if self.distance is not None and self.distance < 1:
-            lines.append(
-                "- Distance: if the draws are independent, no event's probability differs from the"
-                f" fit's by more than {rounded_up(self.distance)}."
-            )
+            lines.append(f"- Distance: if {self._distance_text()}")
         return lines
 
     def __str__(self) -> str:

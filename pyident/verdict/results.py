@@ -11,6 +11,7 @@ from pyident.base.model import Model
 from pyident.data.kinds import Corpus, Data
 from pyident.data.outcomes import Outcome, show
 from pyident.data.tokens import are_characters, counted, in_words
+from pyident.forms.free import row_estimates
 from pyident.support.words import printable, shorten
 from pyident.verdict.cells import Gap
 from pyident.verdict.checked import Check
@@ -24,9 +25,11 @@ from pyident.verdict.report import (
     fit,
     guess_table,
     in_bits,
+    interval_text,
     percent,
     risk,
     rival_table,
+    spoken,
     wrapped,
 )
 from pyident.verdict.smoothing import smoothed
@@ -109,12 +112,14 @@ class Verdict:
                 self._lead(),
                 ["Verdict: undecided. No model that was examined can produce this data."],
             )
-        doubted = self.contradicted and self.status != "refuted"
+        status = self.status + ", and contradicted" * (
+            self.contradicted and self.status != "refuted"
+        )
         return wrapped(
             self._lead(),
             [f"Best guess: {describe(model)}", f"Family: {self.family}"],
             guess_table(model, self._data),
-            [f"Verdict: {self.status}{', and contradicted' * doubted}. {self._meaning()}"],
+            [f"Verdict: {status}. {self._meaning()}{self._still_open()}"],
             self._evidence(),
             family_table(self.family_bits),
             [f"A family was left out, as there are {limit}." for limit in self._left_out],
@@ -130,13 +135,32 @@ class Verdict:
             nearest = min(self.forms, key=lambda check: check.deficiency)
             several = "No form that was tried fits the data, and this one comes nearest. "
             return [several * (len(self.forms) > 1) + nearest._summary()]
-        lead = self.form._summary()
-        if self.form.deficiency == -math.inf:  # nothing could refute it
-            simpler = "No simpler form that was tried fits the data. " * (len(self.forms) > 1)
-            lead = f"{simpler}Probabilities: {estimates_text(self.form.estimates, 6)}"
-        elif len(self.forms) > 1:
-            lead += " No simpler form that was tried fits the data."
-        return [f"{lead} The intervals are at {100 * (1 - self.alpha):g}%, however often you look."]
+        if self.form.deficiency > -math.inf:
+            bound = self.form.distance
+            return [
+                self.form._summary()
+                + f" If {self.form._distance_text()}" * (0 < (bound or 1) < 0.5)
+            ]
+        # Nothing could refute this form, so only its estimates are news.
+        simpler = "No simpler form that was tried fits the data. " * (len(self.forms) > 1)
+        return [f"{simpler}Probabilities: {estimates_text(self.form.estimates, 6)}"]
+
+    def _still_open(self) -> str:
+        """The intervals that stand beside an exact model which has been singled out."""
+        if self.status not in ("supported", "leading") or self.model is None:
+            return ""
+        estimates = self.form.estimates if self.form and self.model._memory is not None else {}
+        if not estimates and (
+            rows := [v for v in self.model._visits(self._data) if not v.averaged]
+        ):
+            context, _, counts, _ = max(rows, key=lambda row: sum(row.counts.values()))
+            given = "state " * self.model._by_state + " ".join(map(show, context))
+            estimates = row_estimates(counts, self.alpha, given)
+        if not estimates:
+            return ""
+        name = next(iter(estimates))
+        span = interval_text(estimates[name]).partition("(")[2].rstrip(")")
+        return f" The truth need not be so simple: {spoken(name)} could be anywhere from {span}."
 
     def _form_table(self) -> list[str]:
         tested = [check for check in self.forms if check.deficiency > -math.inf]
@@ -148,9 +172,15 @@ class Verdict:
             ]
             for check in tested
         ]
-        lines = aligned(["form", "", "bits against"], rows, 2)
-        details = self.form._details()[1:] if self.form else []
-        return ["Forms tried, the simplest first:", *lines, *details] if tested else []
+        lines = [
+            "Forms tried, the simplest first:",
+            *aligned(["form", "", "bits against"], rows, 2),
+        ]
+        if self.form and (self.form.p_value or 0) >= self.alpha:
+            lines.append(f"For the last, {self.form._p_text()}.")
+        level = f"{100 * (1 - self.alpha):g}%"
+        intervals = f"Each interval in brackets is at {level}, and holds however often you look."
+        return lines * bool(tested) + [intervals] * bool(self.form and self.form.estimates)
 
     def _obstacle(self) -> str:
         if (string := self._impossible) is not None:

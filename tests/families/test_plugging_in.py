@@ -50,7 +50,7 @@ def _default(request):
 
 SPECS = [Spec(("streaks",), lambda request: Streaks(), _default)]
 
-RUN = Run(Streak(3).sample(6000, seed=1))
+RUN = Run(Streak(3).sample(6000, seed=2))
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from pyident.support.errors import LimitError
 from pyident.support.words import plural
 
 _NARROW = 1000  # values in the range of the data, for a law to be tried on just that range
+_HASTE = 20  # among many forms, a doubtful one is passed over as a refuted one is
 _THRESHOLDS, _IN_TAIL, _TAIL_VALUES = 40, 50, 10
 _OF_TRIALS = "binomial", "beta_binomial", "binomial_mixture"
 _ON_RANGE = "poisson", "geometric", "log_series", "zipf"
@@ -79,6 +80,7 @@ class _Laws:
                 with suppress(LimitError):
                     if form.is_possible and form.law.fit:
                         form.size = size = max(size, form.size)
+                        form.work //= _HASTE
                         yield form
 
     def _form(self, sample: Cells, kind: str, **more: Any) -> LawForm:

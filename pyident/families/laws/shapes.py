@@ -72,10 +72,12 @@ class Shape(ABC):
         log_concave: Whether its probabilities are so, which gives one mode on bins too.
         by_ratios: Whether the ratio of neighbouring probabilities is monotone along each axis. If
             not, its distribution function is.
+        mixes: The law in one parameter of which every member is a mixture, if there is one.
     """
 
     title: str
     unimodal, exponential, log_concave, by_ratios = True, False, False, True
+    mixes: "type[Shape] | None" = None
     first = 0  # the least value that it gives
 
     def __init__(self, pins: Mapping[str, Any], mean: float, seen: tuple[int, int]) -> None:
@@ -103,6 +105,9 @@ class Shape(ABC):
         free = {
             name: axis.value(points[:, [i]]) for i, (name, axis) in enumerate(self.axes.items())
         }
+        if len(free) == 3:  # a mixture, whose parts could change places: the lower comes first
+            low, high, _ = free
+            free[high] = np.maximum(free[low], free[high])
         return {name: np.full((len(points), 1), float(x)) for name, x in self.pins.items()} | free
 
     def wider(self, x: Floats, values: Values) -> Any:
@@ -202,6 +207,7 @@ class AnyBinomialShape(Shape):
 
 class BetaBinomialShape(BinomialShape):
     unimodal = exponential = log_concave = False
+    mixes = BinomialShape
 
     def __init__(self, pins: Mapping[str, Any], mean: float, seen: tuple[int, int]) -> None:
         super().__init__(pins, mean, seen)
@@ -228,6 +234,7 @@ class BetaBinomialShape(BinomialShape):
 
 class BinomialMixtureShape(BinomialShape):
     unimodal = exponential = log_concave = by_ratios = False
+    mixes = BinomialShape
 
     def __init__(self, pins: Mapping[str, Any], mean: float, seen: tuple[int, int]) -> None:
         super().__init__(pins, mean, seen)
@@ -246,6 +253,7 @@ class BinomialMixtureShape(BinomialShape):
 
 class PoissonMixtureShape(Shape):
     title, unimodal, by_ratios = "A mixture of two Poisson laws", False, False
+    mixes = PoissonShape
 
     def _axes(self) -> dict[str, Axis]:
         return _two(_rate(self.mean), "rate")
@@ -324,7 +332,7 @@ class GeometricShape(Shape):
 class NegativeBinomialShape(Shape):
     """Its likelihood has one mode (Levin and Reeds, 1977)."""
 
-    title = "Negative binomial"
+    title, mixes = "Negative binomial", PoissonShape
 
     def _axes(self) -> dict[str, Axis]:
         if "p" in self.pins:

@@ -26,7 +26,7 @@ from pyident.families.laws.shapes import (
     Values,
 )
 from pyident.forms.distance import distance, distance_on_counts
-from pyident.forms.envelopes import likelihood_excess
+from pyident.forms.envelopes import likelihood_excess, mixture_excess
 from pyident.forms.homogeneity import monte_carlo_p
 from pyident.forms.parametric import Parametric
 from pyident.forms.urns import ln_sum
@@ -36,6 +36,7 @@ from pyident.support.arrays import Floats
 _DENSE = 5000  # values that a range or a bin may hold
 _ENVELOPE = 400  # values, past which a likelihood with several modes is not bounded
 _TAIL, _WINDOW, _GROUPS, _SIMULATIONS = 200, 2000, 60, 1999
+_PARTS = 2 * np.sinh(np.linspace(-3.6, 3.6, 4001))  # points on the axis of a mixture's parts
 _NAMES = {"successes": "shape", "share": "share_of_extra_zeros", "zero": "share_of_zeros"}
 Bin: TypeAlias = tuple[int, int | None]
 
@@ -58,6 +59,8 @@ class Cells:
 
 class LawForm(Form):
     """A law, perhaps given that its values lie from ``low`` to ``high``, on values or on bins."""
+
+    work = 2_000_000  # probabilities to work out, in bounding a likelihood with several modes
 
     def __init__(
         self, data: Data, sample: Cells, kind: type[Shape], pins: Mapping[str, Any]
@@ -141,6 +144,15 @@ class LawForm(Form):
 
     def _excess(self, counts: Floats, point: Floats, slack: float) -> float:
         """A proved bound on how far any member's likelihood of these counts exceeds the point's."""
+        shape, sample = self._shape, self._sample
+        if shape.mixes and not self._is_cut and sample.seen[1] <= _ENVELOPE:
+            trials = {} if shape.last is None else {"trials": shape.last}
+            parts = LawForm(self.data, sample, shape.mixes, trials).law.ln(_PARTS[:, None])
+            if (excess := mixture_excess(parts, self.law.ln(point)[0], counts)) < slack:
+                return excess
+        return self._excess_by_boxes(counts, point, slack)
+
+    def _excess_by_boxes(self, counts: Floats, point: Floats, slack: float) -> float:
         shape, bins = self._shape, self._sample.bins
         last = self._high if shape.by_ratios and self._high is not None else self._sample.seen[1]
         if last - self._low > _ENVELOPE or (self._is_cut and not shape.by_ratios):
@@ -174,7 +186,7 @@ class LawForm(Form):
         if not cells.any():
             return math.inf
         own = -float(self.law.kl(point, counts)[0])
-        return likelihood_excess(envelope, cells, len(shape.axes), own, slack)
+        return likelihood_excess(envelope, cells, len(shape.axes), own, slack, self.work)
 
     @cached_property
     def model(self) -> Model:
@@ -182,12 +194,9 @@ class LawForm(Form):
 
     def _member(self) -> Pmf:
         shape, digits = self._shape, min(3 + round(math.log10(1 + self._sample.total) / 2), 14)
-        values = dict(shape.pins)
-        points = self.law.fit.points[0] if self.is_possible else [0.0] * len(shape.axes)
-        for (name, axis), z in zip(
-            shape.axes.items(), np.clip(points, -27, 39).tolist(), strict=True
-        ):
-            values[name] = _rounded(float(axis.value(z)), digits)
+        point = self.law.fit.points if self.is_possible else np.zeros((1, len(shape.axes)))
+        found = shape.values(np.clip(point, -27, 39))
+        values = shape.pins | {name: _rounded(found[name].item(), digits) for name in shape.axes}
         law = shape.model(values)
         law = Truncated(law, self._low, self._high) if self._is_cut else law
         return (

@@ -76,3 +76,15 @@ def _family(text: str, alphabet: Sequence[Outcome] | None, data: Data | None) ->
     for unknown in request.settings:
         raise InputError(f"the family {quote(name)} has no setting {quote(unknown)}")
     return family
+
+
+def parse_model_or_form(text: str, alphabet: Sequence[Outcome] | None) -> Model | Family:
+    """A family's name is a form, unless it comes with all the parameters of one model."""
+    name, _, rest = text.partition(":")
+    if (spec := registry.named(name)) and not os.path.exists(text):
+        free = set(spec.parameters).difference(parse_settings(rest), ["start"])
+        if free or not spec.model or alphabet:
+            return parse_families([text], alphabet)
+    if alphabet:
+        raise InputError("--alphabet goes with a form: one model has its own outcomes")
+    return parse_model(text)

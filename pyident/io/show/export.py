@@ -31,6 +31,12 @@ def of_verdict(verdict: Verdict) -> Document:
     return {
         **fields,
         "deficiency": finite(verdict.deficiency),
+        "contradicted": verdict.contradicted,
+        "form": verdict.form and of_check(verdict.form),
+        "forms": [
+            {"form": c.form, "refuted": c.refuted, "deficiency": finite(c.deficiency)}
+            for c in verdict.forms
+        ],
         "structure_settled": verdict.structure_settled,
         "family_bits": {name: finite(bits) for name, bits in verdict.family_bits.items()},
         **of_model(verdict.model),
@@ -54,6 +60,10 @@ def of_check(check: Check) -> Document:
         "deficiency": finite(check.deficiency),
         "description": describe(check.model),
         "worst": worst,
+        "form": check.form,
+        "estimates": {name: of_record(estimate) for name, estimate in check.estimates.items()},
+        "p_value": check.p_value,
+        "distance": check.distance,
     }
 
 
