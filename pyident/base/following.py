@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base.model import Model
+from pyident.base.model import Model, is_same
 from pyident.base.views import Row, Visited
 from pyident.base.weighted import Weighted
 from pyident.data.outcomes import Outcome
@@ -50,6 +50,8 @@ class Follower:
                 self.rows.append(row)
                 self.counts.append(Counter())
                 self.visits.append(0)
+            elif number >= 0 and not (row is self.rows[number] or _agree(row, self.rows[number])):
+                number = -1  # the state is an object that has changed in place
         if number >= 0:
             self.counts[number][token] += 1
             self.visits[number] += 1
@@ -90,6 +92,12 @@ def _is_hashable(state: object) -> bool:
     except TypeError:
         return False
     return True
+
+
+def _agree(a: Row, b: Row) -> bool:
+    if isinstance(b, Weighted) and isinstance(a, Weighted):
+        return a._weights == b._weights
+    return is_same(a, b)
 
 
 def _expected(row: Row, visits: int) -> dict[Outcome, float]:

@@ -36,6 +36,8 @@ class Weighted(FloatPmf):
         if not self._weights:
             raise InputError("the weights are no distribution: none is positive")
         self._total = sum(self._weights.values())
+        if self._total == math.inf:
+            self._total = sum(map(Fraction, self._weights.values()))
 
     def prob(self, x: Any) -> Fraction:
         return self._exact.prob(x)

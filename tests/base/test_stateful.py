@@ -150,6 +150,38 @@ def test_the_bets_against_it_are_fair(stay, n, kind):
     assert 0.5 < min(checked, watched) <= max(checked, watched) <= 1
 
 
+class Clock:
+    time = 0
+
+
+class Alternating(StatefulMeasure):
+    """Its state is one object, which is hashable and changes in place."""
+
+    def outcomes(self):
+        return iter("ab")
+
+    def start(self):
+        return Clock()
+
+    def row(self, state):
+        return {"a": 2, "b": 3} if state.time % 2 else {"a": 3, "b": 2}
+
+    def step(self, state, symbol):
+        state.time += 1
+        return state
+
+
+def test_a_state_that_changes_in_place_is_not_counted_in_its_first_row():
+    model = Alternating()
+    result = check(model, Run(model.sample(2000, seed=0)))
+    assert not result.refuted
+    assert all(abs(gap.observed - gap.expected) < 70 for gap in result.worst)
+
+
+def test_float_weights_may_sum_past_the_largest_float():
+    assert Fixed((("a", 1e308), ("b", 1e308))).log2prob("ab") == -2
+
+
 def test_an_impossible_symbol_refutes_it_and_takes_no_step():
     model = Fixed((("a", 1), ("b", 0)))
     (monitor := Monitor(model)).observe_many("aaba")
