@@ -23,7 +23,7 @@ from pyident.support.steps import Steps, attempt
 
 Models: TypeAlias = Family | Callable[[], Iterable[Model | None]] | Iterable[Model | None]
 
-_PAST = -(2**63)
+_PAST = "past"
 
 
 class _Opponents:
@@ -142,13 +142,13 @@ class DiagonalMeasure(Stateful):
         return iter(self._alphabet)
 
     # The state is n after n a's, -i after the i-th branch, and _PAST from then on.
-    def _move(self, state: int, symbol: Outcome) -> int:
-        if state < 0 or symbol not in self._alphabet[:2]:
+    def _move(self, state: Any, symbol: Outcome) -> Any:
+        if state == _PAST or state < 0 or symbol not in self._alphabet[:2]:
             return _PAST
         return state + 1 if symbol == self._alphabet[0] else -(state + 1)
 
-    def _row_in(self, state: int) -> Categorical:
-        if state >= 0 or state == _PAST:
+    def _row_in(self, state: Any) -> Categorical:
+        if state == _PAST or state >= 0:
             return self._uniform
         prefix, (a, *others) = self.witness(-state), self._alphabet
         mass = Fraction(len(self._alphabet)) ** state

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyident import Categorical, InputError, LimitError, MarkovChain, Pmf, Poisson
+from pyident import Categorical, InputError, LimitError, MarkovChain, Pmf, Poisson, check
 from pyident.families import CoListed, MarkovChains, RationalPmfs
 from pyident.testing import check_model
 from pyident.testing.strategies import measures, pmfs
@@ -87,3 +87,7 @@ def test_far_outcomes_and_bad_input():
         DiagonalMeasure([], alphabet="a")
     with pytest.raises(InputError, match="starts a generator"):
         DiagonalPmf(iter([]))
+
+
+def test_a_check_of_the_diagonal_measure_names_the_state_past_the_branches():
+    assert check(DiagonalMeasure([]), "b" * 40).worst[0].context == ("past",)
