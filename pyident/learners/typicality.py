@@ -75,6 +75,8 @@ class TypicalityLearner(Learner):
         self._complexities: Ints = np.empty(0, np.int64)  # of each prefix, from the first symbol
         self._deficiencies: dict[int, float] = {}  # by member; they only rise
         self._list: _List | None = None
+        # A chain's run can be typical for another measure too, such as a mixture that holds it.
+        self.identifies = not family._traits().general
 
     def _restart(self) -> None:
         raise InputError("this learner follows one sequence, and the data has several runs")
@@ -98,6 +100,7 @@ class TypicalityLearner(Learner):
         self._lower_complexities(x, listed)
         guess = self._least_typical(x, listed)
         self._guess(guess or next((e.model for _, e in listed.standing(n, 1)), None))
+        self.identifies &= all(entry.model._memory is not None for entry in listed._listed)
         self._list = listed  # a generator does not survive an exception
 
     def _lower_complexities(self, x: Encoded, listed: "_List") -> None:

@@ -17,8 +17,10 @@ from pyident import (
     MarkovChain,
     MarkovLearner,
     MdlLearner,
+    Mixture,
     Run,
     StatefulMeasure,
+    TypicalityLearner,
     Uniform,
     identify,
 )
@@ -172,3 +174,16 @@ def test_identifies_is_said_of_the_learner_and_family_at_hand():
     short = MarkovLearner(late(echo(2), 100, True), order=1)
     short.observe_many("ab" * 200)
     assert not short.identifies
+
+
+def test_typicality_does_not_claim_to_identify_beside_a_mixture():
+    fair, bent = Categorical({"a": 1, "b": 1}), Categorical({"a": 3, "b": 1})
+    assert TypicalityLearner(Listed([fair, bent])).identifies
+    student = TypicalityLearner(Listed([Mixture({fair: 1, bent: 1}), bent]))
+    assert not student.identifies
+    student.observe_many(bent.sample(300, seed=0))
+    assert student.guess != bent
+
+    student = TypicalityLearner(Listed(lambda: [*[None] * 70, Mixture({fair: 1, bent: 1}), bent]))
+    student.observe_many(bent.sample(300, seed=0))
+    assert not student.identifies
