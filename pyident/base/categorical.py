@@ -61,7 +61,7 @@ class Categorical(FloatPmf, Canonical):
 
     @classmethod
     def _of(cls, weights: Mapping[Outcome, int]) -> Self:
-        """Trusts that the outcomes are sorted, and the weights positive and in lowest terms."""
+        """The row of sorted outcomes with positive weights in lowest terms. Nothing is checked."""
         row = cls.__new__(cls)
         row._weights = dict(weights)
         row._denominator = sum(weights.values())
@@ -69,12 +69,12 @@ class Categorical(FloatPmf, Canonical):
 
     @classmethod
     def _even(cls, outcomes: Iterable[Outcome]) -> Self:
-        """Trusts that the outcomes are sorted."""
+        """The uniform row on outcomes that are already sorted."""
         return cls._of(dict.fromkeys(outcomes, 1))
 
     @classmethod
     def _scaled(cls, masses: Mapping[Outcome, Fraction]) -> Self:
-        """Trusts that the outcomes are sorted, and the masses positive."""
+        """The row of sorted outcomes with positive masses on any scale. Nothing is checked."""
         return cls._of(dict(zip(masses, lowest_terms(masses.values()), strict=True)))
 
     def prob(self, x: Any) -> Fraction:
@@ -140,7 +140,7 @@ class Categorical(FloatPmf, Canonical):
         return row
 
     def _shown(self) -> list[Outcome]:
-        """Numbers stay in order; other outcomes go from the likeliest down."""
+        """The outcomes to print: numbers in order, and others from the likeliest down."""
         outcomes = list(self._weights)
         if not all(isinstance(x, int | float | Fraction) for x in outcomes):
             outcomes.sort(key=self._weights.__getitem__, reverse=True)

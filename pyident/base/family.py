@@ -106,7 +106,7 @@ class Family(ABC):
 class Searched(Family):
     """A family of the library's own, which finds its best members without walking its list."""
 
-    _alphabet: tuple[Outcome, ...] | None = None  # as declared: of outcomes, or of tokens
+    _alphabet: tuple[Outcome, ...] | None = None  # the declared outcomes, or tokens
     _declared = Traits()
 
     @property
@@ -193,7 +193,7 @@ class Union(Searched):
         )
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
-        """Leaves out a family that the data is too large for, unless all are."""
+        """A family that the data is too large for is left out, unless that is true of all."""
         parts, refusals = [], []
         for family in self._members:
             try:
@@ -229,14 +229,14 @@ def first_models(family: Family, count: int) -> list[Model]:
 
 
 def declared(alphabet: _Declared | None, name: str) -> _Declared:
-    """What the named family makes its list from."""
+    """The alphabet that the named family makes its list from. An open family is refused."""
     if alphabet is None:
         raise InputError(f"an open {name} has no list: declare its alphabet, as in {name}('HT')")
     return alphabet
 
 
 def family_repr(name: str, alphabet: Iterable[Outcome] | None, **options: object) -> str:
-    """Leaves out the options that are None or False."""
+    """A family as the call that makes it, without the options that are None or False."""
     arguments = [] if alphabet is None else [repr(list(alphabet))]
     arguments += [f"{key}={x!r}" for key, x in options.items() if x is not None and x is not False]
     return f"{name}({', '.join(arguments)})"

@@ -13,8 +13,8 @@ from pyident.base.weighted import Weighted
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context
 
-_STATES = 4096  # that are told apart, unless the model is known to have more
-_FEW = 16  # steps
+_STATES = 4096  # so many states are told apart, unless the model is known to have more
+_FEW = 16  # so few steps are shown by state, even if no state has recurred
 
 
 class Follower:
@@ -39,7 +39,7 @@ class Follower:
         """The number of the state that reads the token, or -1; and log2 of its probability."""
         if not self._possible:
             return -1, -math.inf
-        # Before the step, which may change the state in place.
+        # The key is taken before the step, which may change the state in place.
         key = self._state if self._model._by_state and _is_hashable(self._state) else self
         row, log2, self._state = self._model._advance(self._state, token)
         self._possible, number = log2 > -math.inf, -1

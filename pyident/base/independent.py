@@ -18,6 +18,8 @@ from pyident.support.steps import Steps
 
 @dataclass(frozen=True)
 class Independent(Markovian):
+    """The chain of order 0 whose one row is the pmf."""
+
     pmf: Pmf
 
     @property

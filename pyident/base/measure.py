@@ -113,7 +113,7 @@ class Conditional(Pmf):
 
     measure: Measure
     prefix: Context
-    mass: Fraction  # of the prefix, to 13 digits
+    mass: Fraction  # the prefix's probability, to 13 digits
 
     def approx(self, x: Any, eps: Fraction) -> Fraction:
         return self._approx_by_steps(x, eps)

@@ -228,7 +228,7 @@ class Mixture(Measure, Canonical):
         return all(isinstance(model, Canonical) and model._saves for model in self._given)
 
     def _fields(self) -> Document:
-        # As given: scaled to sum to one, the weights could be too long to load.
+        # The weights are saved as given: scaled to sum to one, they could be too long to load.
         return {"parts": [[model._document(), str(w)] for model, w in self._given.items()]}
 
     @classmethod
@@ -270,7 +270,7 @@ def _normalised(joint: Floats) -> Floats:
 
 
 def _ended(bits: Floats) -> Floats:
-    """Infinite from the first impossible symbol on."""
+    """The surprisals, made infinite from the first impossible symbol on."""
     return np.where(np.logical_or.accumulate(~np.isfinite(bits)), math.inf, bits)
 
 

@@ -22,7 +22,7 @@ _ROUNDING = 2.0**-40  # an allowance for each bit of a log-likelihood, which has
 
 @dataclass(frozen=True, repr=False)
 class Prediction(Conditional, FloatPmf):
-    """``mass`` is the prefix's probability, rounded down to a power of two."""
+    """A mixture's next symbol. Here ``mass`` is rounded down to a power of two."""
 
     rows: Sequence[Pmf] = field(compare=False)
     log2_weights: Floats = field(compare=False)

@@ -1,7 +1,11 @@
 """What a family finds out about a sample: its best members, and bounds on all the others.
 
-Every figure is a cost in bits: code length plus misfit (see ``Model._kl_bits``). The cost of a set
-of models is the pooled one, so a lower cost means more posterior mass.
+A model's cost, in bits, is its code length plus its KL divergence from the sample (see
+``Model._kl_bits``). The marginal cost of a set of models is -log2 of the sum of 2^-cost, so a lower
+cost means more posterior mass.
+
+Confidence divides the guess's mass by the family's. To keep it from being overstated, figures for
+the guess are exact or upper bounds on cost, and figures for the other members are lower bounds.
 """
 
 import math
@@ -21,11 +25,13 @@ TIE = 1e-9
 
 @dataclass(frozen=True)
 class Budget:
+    """How much work a search may do, and what is wanted of it."""
+
     effort: float = 1
-    keep: int = 6  # how many candidates
-    weigh: bool = True  # whether the total evidence is wanted
+    keep: int = 6  # how many candidates to return
+    weigh: bool = True  # whether the marginal likelihood is wanted
     steps: float = math.inf  # a list is run no further than this; finite only for a learner
-    reach: int = 0  # and otherwise at least this far, unless the rest of it is ruled out
+    reach: int = 0  # a list is run at least this far, unless the rest of it is ruled out
 
 
 def as_effort(effort: Any) -> float:
@@ -38,9 +44,15 @@ def as_effort(effort: Any) -> float:
 
 
 class Candidate(NamedTuple):
+    """A member that has been scored.
+
+    ``marginal`` also counts the other descriptions of the same distribution that were found, so it
+    is an upper bound on the marginal cost of them all.
+    """
+
     model: Model
     cost: float
-    marginal: float  # with the other descriptions of the same distribution
+    marginal: float
     family: str
 
     def plus(self, bits: float) -> "Candidate":
@@ -48,24 +60,38 @@ class Candidate(NamedTuple):
 
 
 class Structure(NamedTuple):
-    """The structure of the best candidate, with the cost of the models that share it or do not."""
+    """The structure of the best candidate, such as its order, and bounds on marginal costs."""
 
     description: str
-    own: float  # at most
-    others: float  # at least
+    own: float  # an upper bound, for the models that share the structure
+    others: float  # a lower bound, for the examined models that do not
 
 
 @dataclass(frozen=True)
 class SearchResult:
-    candidates: list[Candidate] = field(default_factory=list)  # the cheapest first
-    floor: float = math.inf  # no single other model costs less
-    examined: float = math.inf  # at most the cost of the part of the family that was weighed
-    rest: float = math.inf  # at most the cost of the remainder
-    best_fit: float = math.inf  # no member's misfit is less
+    """The best members that a search has found, and lower bounds for the whole family.
+
+    Attributes:
+        candidates: The best members, the cheapest first.
+        floor: A lower bound on the cost of any one member that is no candidate.
+        examined: A lower bound on the marginal cost of the members that the search accounts for.
+        rest: A lower bound on the marginal cost of all the others.
+        best_fit: A lower bound on every member's ``_kl_bits``.
+        structure: The best candidate's structure, if the family describes one.
+        impossible: A string of the data that no member can give, if the search has met one.
+        leaders: For a union, the cost of each family's best candidate.
+        left_out: For a union, the reason for each family that could not be searched.
+    """
+
+    candidates: list[Candidate] = field(default_factory=list)
+    floor: float = math.inf
+    examined: float = math.inf
+    rest: float = math.inf
+    best_fit: float = math.inf
     structure: Structure | None = None
-    impossible: tuple[Hashable, ...] | None = None  # a string that no member can give
-    leaders: Mapping[str, float] = field(default_factory=dict)  # of a union: each family's cost
-    left_out: tuple[str, ...] = ()  # and why some were not examined
+    impossible: tuple[Hashable, ...] | None = None
+    leaders: Mapping[str, float] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()
 
     @property
     def cost(self) -> float:
@@ -73,6 +99,7 @@ class SearchResult:
 
     @property
     def evidence(self) -> float:
+        """A lower bound on the marginal cost of the whole family."""
         return logsumexp([self.examined, self.rest])
 
     def plus(self, bits: float) -> "SearchResult":
@@ -89,12 +116,12 @@ class SearchResult:
 
 
 def bounded(cost: float, best_fit: float) -> SearchResult:
-    """Of models known only by a bound on their pooled cost."""
+    """The result for models that are known only by a lower bound on their marginal cost."""
     return SearchResult([], cost, cost, math.inf, best_fit)
 
 
 def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """By cost, with descriptions of one distribution merged. Ties go to the earlier."""
+    """Sorts by cost, and merges descriptions of one distribution. Ties go to the earlier."""
     merged: dict[Hashable, Candidate] = {}
     for candidate in candidates:
         if candidate.cost == math.inf:
@@ -109,7 +136,7 @@ def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def combine(parts: Iterable[SearchResult], keep: int) -> SearchResult:
-    """The survey of several disjoint parts of a family."""
+    """One result from the searches of several disjoint parts of a family."""
     parts = list(parts)
     candidates = ranked(candidate for part in parts for candidate in part.candidates)
     whole = SearchResult(

@@ -70,7 +70,7 @@ class Stateful(Sequential):
         follower, steps = self._followed(run := as_run(data))
         numbers, log2 = np.array(steps).T
         states = np.where(numbers < 0, len(follower.rows) + np.arange(run.n), numbers)
-        # The width must not depend on the data, or the urns would be no fair bets.
+        # The width must not depend on the data, or the e-process would not be valid.
         symbols = list(itertools.islice(self.outcomes(), limits.WALK))
         strings = recoded(Coded(run._codes, run._ends), run._symbols, symbols)
         more = {"states": states.astype(np.int32), "rows": follower.rows, "log2": log2}

@@ -21,9 +21,9 @@ PILOT = 400  # strings in the fixed sample that shows which are frequent
 
 
 class StringPmf(FloatPmf):
-    """Its outcomes are texts if every token is one character, and else tuples of tokens.
+    """A pmf over strings, which are texts if every token is one character, and else tuples.
 
-    It reads both. Where the tokens are longer, it splits a text at white space.
+    It reads both forms. Where the tokens are longer, it splits a text at white space.
     """
 
     @property
@@ -37,7 +37,7 @@ class StringPmf(FloatPmf):
 
     @abstractmethod
     def _log2_coded(self, strings: Coded) -> Floats:
-        """Minus infinity for a string that holds the code -1."""
+        """log2 of each string's probability: minus infinity if it holds the code -1."""
 
     @abstractmethod
     def _shortlex(self) -> Iterator[Sequence[int]]:
@@ -103,7 +103,7 @@ class StringPmf(FloatPmf):
         return list(map(self._string, self._sample_coded(n, random)))
 
     def _lists(self, seen: Iterable[Outcome]) -> bool:
-        """The strings that hold most of the mass can be astronomically many."""
+        """Strings are never walked: those with most of the mass can be astronomically many."""
         return False
 
     @cached_property

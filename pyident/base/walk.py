@@ -1,4 +1,4 @@
-"""Surveying a family by walking its list."""
+"""Searching a family by walking its list."""
 
 import math
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Strikes:
         self.ended = False
 
     def when(self, position: int, horizon: int) -> float:
-        """The step that strikes this position out. Infinite if none of the first ``horizon``."""
+        """The step that strikes this position out, or infinity if none does by ``horizon``."""
         while not self.ended and self._taken < horizon and position not in self._struck_at:
             try:
                 named = next(self._steps)
@@ -65,6 +65,8 @@ class Entry(NamedTuple):
 
 
 class Walk:
+    """Scores the entries of a list in order, until Kraft's inequality rules out the rest."""
+
     def __init__(self, sample: Sample, budget: Budget, name: str) -> None:
         self._sample, self._keep, self._name = sample, budget.keep, name
         self._steps = int(min(max(walked(budget.effort, sample.n), budget.reach), budget.steps))
@@ -75,10 +77,10 @@ class Walk:
         self._found: list[Candidate] = []
         self._divergences: dict[Model, float] = {}
         self._proposed: set[Model] = set()
-        self._prior = 0.0  # of the entries settled so far
+        self._prior = 0.0  # the total prior of the entries settled so far
         self._best = math.inf
         self._unfinished = False  # whether a candidate ran out of steps
-        self._revocable = False  # whether one could yet be struck out
+        self._revocable = False  # whether a candidate could yet be struck out
         # A pmf cannot beat the frequencies. Which measures a list holds is known only at its end.
         entropy = entropy_bits(sample.counts.values())
         self._bound = -entropy if isinstance(sample, Run) else 0.0
@@ -86,7 +88,7 @@ class Walk:
             self._bound = sum(entropy_bits(row.values()) for row in sample.rows.values()) - entropy
 
     def bound(self, kl_bits: float) -> None:
-        """Take note that no member's misfit is less."""
+        """Takes note of a lower bound on every member's KL divergence."""
         self._bound = max(self._bound, kl_bits)
 
     def propose(self, entry: Entry) -> None:
@@ -120,7 +122,7 @@ class Walk:
         return combine([result], self._keep)
 
     def _unseen(self, bits: float) -> float:
-        """At most the cost of an entry that is not settled, and has a code this long or longer."""
+        """A lower bound on the cost of an unsettled entry whose code is this long or longer."""
         return max(bits, -math.log2(max(1 - self._prior, 0) + 1e-12)) + self._bound
 
     def _score(self, entry: Entry) -> None:

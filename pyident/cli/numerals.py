@@ -25,11 +25,15 @@ System = Annotated[
 Language = Annotated[str | None, typer.Option(metavar="NAME", help="Which of a file's systems.")]
 First = Annotated[int, typer.Option(metavar="N", help="The first number of its range.")]
 Repeats = Annotated[int | None, typer.Option(metavar="N", help="Runs for each system.")]
-Epochs = Annotated[int | None, typer.Option(metavar="N", help="Of each run; 30,000 by default.")]
-Seed = Annotated[int | None, typer.Option(metavar="S", help="0 by default.")]
+Epochs = Annotated[
+    int | None, typer.Option(metavar="N", help="Epochs in each run; 30,000 by default.")
+]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="The seed; 0 by default.")]
 Jobs = Annotated[int, typer.Option(metavar="N", help="How many cores; -1 is all.")]
 Backend = Annotated[Literal["native", "torch"] | None, typer.Option(help="The trainer.")]
-Device = Annotated[str | None, typer.Option(metavar="NAME", help="For torch, such as cuda.")]
+Device = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The device for torch, such as cuda.")
+]
 Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting, such as hidden=20; repeat it."),
@@ -106,9 +110,9 @@ def train(
 
 
 def study(
-    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="For the results.")] = Path(
-        "numeral-study"
-    ),
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="The folder for the results.")
+    ] = Path("numeral-study"),
     preset: Annotated[
         Literal["quick", "paper"], typer.Option(help="A first picture, or the full protocol.")
     ] = "quick",
@@ -121,7 +125,8 @@ def study(
     seed: Seed = None,
     jobs: Jobs = -1,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="The address of a Dask cluster's scheduler."),
     ] = None,
     backend: Backend = None,
     device: Device = None,
@@ -155,7 +160,7 @@ def ideal(
     ] = Path("numeral-study"),
     repeats: Annotated[int, typer.Option(metavar="N", help="Streams for each system.")] = 5,
     horizon: Annotated[int, typer.Option(metavar="N", help="The most draws.")] = 100_000,
-    seed: Annotated[int, typer.Option(metavar="S", help="Of the streams.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="The seed of the streams.")] = 0,
     jobs: Jobs = -1,
     as_json: opt.Json = False,
 ) -> None:

@@ -16,11 +16,13 @@ from pyident.data.transitions import Context, transitions
 from pyident.support.arrays import Floats
 from pyident.support.steps import attempt
 
-STEPS = 20_000  # of a list, of its strike-outs, and of a candidate
+STEPS = 20_000  # the most that a list, its strike-outs or a candidate is waited for
 _PILOT, _CONTEXTS = 4096, 64
 
 
 class Member(NamedTuple):
+    """A model of a list, with its code length and the steps at which it comes and goes."""
+
     model: Model
     bits: float
     listed: int  # the step that lists it
@@ -44,7 +46,7 @@ def as_run(stream: Sequence[Outcome]) -> Run:
 
 
 def steps_to_read(model: Model, run: Run) -> float:
-    """Infinite if the model does not give the run's probabilities soon."""
+    """The steps that the model takes on the run, or infinity if it needs more than ``STEPS``."""
     if not model._stepwise:
         return 0
     taken, finished = attempt(model._halts_on(run), STEPS)
@@ -57,10 +59,11 @@ def log2_row(model: Model, context: Context, outcomes: Sequence[Outcome]) -> Flo
 
 
 class Distance(NamedTuple):
-    """``divergence`` is Kullback and Leibler's, in bits an observation.
+    """How far a rival is from the truth.
 
-    ``evidence`` is the same if no one observation counts for more than 20 bits. ``gap`` is the
-    largest difference that a test of frequencies can see, or None for a measure without rows.
+    ``divergence`` is the KL divergence, in bits an observation. ``evidence`` is the same if no one
+    observation counts for more than 20 bits. ``gap`` is the largest difference that a test of
+    frequencies can see, or None for a measure without rows.
     """
 
     divergence: float

@@ -122,7 +122,7 @@ class KolmogorovSmirnovLearner(LeastPassing):
 
 
 def _distance(q: Pmf, counts: Counts) -> float:
-    """In counts. The gap is widest just before a seen outcome, or at one."""
+    """n times the Kolmogorov-Smirnov distance, which peaks at or just before a seen outcome."""
     if not q._lists(counts):
         raise InputError(f"{q} must list its outcomes in sorted order: define outcomes()")
     outcomes = in_order(counts)

@@ -18,6 +18,8 @@ _NO_TABLE = np.empty((1, 0))
 
 
 class Candidates:
+    """The members listed so far, and the C++ queue that decides when each is tested again."""
+
     def __init__(self, family: Family, tally: _core.Tally, chain: bool, tables: bool) -> None:
         alphabet = family.alphabet or ()
         tables = tables and 0 < len(alphabet) ** (tally.order + 1) <= _DENSE_CELLS
@@ -84,7 +86,7 @@ class Candidates:
 
 
 def _entries(family: Family) -> Iterator[Entry | None]:
-    """The theorems use no code lengths, which can take as long to find as the list itself."""
+    """The list without code lengths, which the theorems do not use and which can be slow."""
     if type(family)._entries is Family._entries:
         return (Entry(as_model(model), 0) for model in family)
     return family._entries()

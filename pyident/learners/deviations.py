@@ -15,8 +15,8 @@ from pyident.support.arrays import Floats
 # Whether a candidate passes, and the first n at which that could change.
 Judgement: TypeAlias = tuple[bool, int]
 
-_REMEMBERED = 16  # candidates
-_GLANCE = 32  # cells
+_REMEMBERED = 16  # candidates whose readings are kept
+_GLANCE = 32  # cells that are tested before the others
 _FINENESS = 2.0**-5, 2.0**-10, 2.0**-20  # the errors tried, as shares of sqrt(1 / n)
 _NOTHING = np.empty(0)
 
@@ -86,12 +86,14 @@ class _Reading:
 
 
 class QuickJudge:
+    """Tests candidates in floating point, and keeps what it has read of the last few."""
+
     def __init__(self, queue: _core.CandidateQueue, layout: Layout) -> None:
         self._queue, self._layout = queue, layout
         self._known: dict[int, _Reading] = {}  # the candidates judged last
 
     def judge(self, index: int, model: Model) -> Judgement | None:
-        """No answer if the call is too close."""
+        """The candidate's judgement, or None if floating point is too rough to decide."""
         layout, judge = self._layout, self._queue.judge_reading
         layout.catch_up()
         reading = self._known.pop(index) if index in self._known else _Reading(model, layout)
@@ -100,7 +102,7 @@ class QuickJudge:
             del self._known[next(iter(self._known))]
         if not reading.has_every_state():
             return False, _core.FOREVER
-        # At most sqrt(1 / n), so an unseen outcome this unlikely cannot fail once ln n > 1.
+        # This is at most sqrt(1 / n), so an unseen outcome this unlikely cannot fail once ln n > 1.
         light = 2.0 ** -((layout.tally.n.bit_length() + 1) // 2)
         cells = len(layout.cells)
         for fineness in _FINENESS:

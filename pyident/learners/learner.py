@@ -18,6 +18,8 @@ class Change(NamedTuple):
 
 
 class Learner(Observer):
+    """Reads a stream, counts it in contexts of one length, and records each change of guess."""
+
     identifies: bool = True
     """Whether this learner is sure to lock on to any pmf or ergodic chain of its family."""
 

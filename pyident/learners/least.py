@@ -22,13 +22,15 @@ from pyident.support.steps import Steps, finish
 
 
 class LeastPassing(Learner):
+    """A learner that guesses the first member of the list for which ``_passes`` holds."""
+
     _tests_tables = True  # whether the queue's own test is this learner's
 
     def __init__(self, family: Family, *, order: int, chain: bool) -> None:
         super().__init__(family.alphabet, order)
         self._family, self._chain = family, chain
         self._stages: dict[int, Stages] = {}
-        self._index = -1  # of the guess
+        self._index = -1  # the guess's place in the list, or -1
         self._candidates: Candidates | None = None
         self._start()
 

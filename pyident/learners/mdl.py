@@ -23,11 +23,11 @@ from pyident.support.information import entropy_bits
 from pyident.support.progress import report
 
 _PROMPT = 64  # up to this n, a guess that is not proved is searched for again at once
-_LAG = 16
-_HEURISTIC_LAG = 4  # for a search that bounds nothing that it has not examined
-_ALLOWANCE = 8192  # for prompt searches, while the stream doubles
+_LAG = 16  # later, it waits until the stream has grown by n / _LAG
+_HEURISTIC_LAG = 4  # replaces _LAG if the search bounds nothing that it has not examined
+_ALLOWANCE = 8192  # the work allowed for prompt searches while the stream doubles
 _DEAREST = _ALLOWANCE / 8
-_STATES = 16  # of the chains that are followed in a family of every order
+_STATES = 16  # in a family of every order, chains with up to so many states are followed
 
 
 class _Race(NamedTuple):

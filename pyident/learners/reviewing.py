@@ -14,7 +14,7 @@ from pyident.support.arrays import Codes
 
 
 class Reviewing(Learner):
-    """Reads further in the list each time that the stream has grown fourfold.
+    """A learner that reads further in the list each time that the stream has grown fourfold.
 
     It keeps the stream for as long as the list has not ended, so that it can count it again when a
     chain of a higher order turns up.

@@ -22,6 +22,8 @@ def can_walk(row: Pmf, seen: Iterable[Outcome]) -> bool:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The counts after n observations, by context."""
+
     n: int
     rows: dict[Context, Counts]  # for every state seen, even if nothing has followed it yet
     origins: dict[Context, tuple[Context, Outcome]]  # how each context was first reached
@@ -66,7 +68,7 @@ class Layout:
                 self._latest.origins[self.contexts[target]] = context, outcome
 
     def is_full(self, state: int) -> bool:
-        """False for the beginning of a run."""
+        """Whether the state's context has the full length, which it lacks early in a run."""
         return len(self.contexts[state]) == self.tally.order
 
     def row(self, model: Model, state: int) -> Pmf | None:

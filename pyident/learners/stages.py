@@ -13,6 +13,8 @@ from pyident.support.steps import Steps, attempt
 
 
 class Stages:
+    """The progress of one slow candidate through its tests."""
+
     def __init__(self) -> None:
         self._standing = True
         self._seen: Snapshot | None = None

@@ -15,7 +15,7 @@ class Tape:
 
     def __init__(self) -> None:
         self._stored: tuple[bytearray, np.dtype[Any]] = bytearray(), np.dtype(np.uint8)
-        self.starts: list[int] = []  # of the runs after the first
+        self.starts: list[int] = []  # where each run after the first begins
 
     def write(self, n: int, codes: Codes) -> None:
         if self._stored[1].itemsize == 1 and codes.max(initial=0) > 255:

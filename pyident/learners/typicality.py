@@ -32,9 +32,9 @@ SLACKS: dict[str, Callable[[int], float]] = {
     "linear": lambda i: i,
     "log": lambda i: math.log2(i * (i + 1)),
 }
-STEPS = 16  # for a slow candidate, for each observation
+STEPS = 16  # a slow candidate gets so many steps for each observation
 _GLANCE = 64
-_END = ()  # of a string
+_END = ()  # the token that ends a string
 
 
 class TypicalityLearner(Learner):
@@ -72,7 +72,7 @@ class TypicalityLearner(Learner):
         )
         self._alphabet = encode(spelled or family.alphabet or _first_symbols(first))
         self._tape, self._stage = Tape(), 1
-        self._complexities: Ints = np.empty(0, np.int64)  # of each prefix, from the first symbol
+        self._complexities: Ints = np.empty(0, np.int64)  # a bound on K of each prefix
         self._deficiencies: dict[int, float] = {}  # by member; they only rise
         self._list: _List | None = None
         # A chain's run can be typical for another measure too, such as a mixture that holds it.
@@ -104,7 +104,7 @@ class TypicalityLearner(Learner):
         self._list = listed  # a generator does not survive an exception
 
     def _lower_complexities(self, x: Encoded, listed: "_List") -> None:
-        """Old prefixes get the new, longer search too."""
+        """Searches for shorter programs for every prefix, the old ones included."""
         n = self.n
         early = (entry.model for _, entry in listed.standing(n, 2 * n.bit_length()))
         hints = [getattr(model, "program", None) for model in early if isinstance(model, Measure)]
@@ -116,7 +116,10 @@ class TypicalityLearner(Learner):
         self._complexities = found
 
     def _least_typical(self, x: Encoded, listed: "_List") -> Model | None:
-        """A deficiency on a prefix bounds the position, so only the least is looked at further."""
+        """The member at the least position for which the stream is typical, if there is one.
+
+        A deficiency on a prefix bounds the position, so only the least is looked at further.
+        """
         n, runs = self.n, dict[int, Run]()
         members, queue = listed.standing(n, (n + 1) // 2), list[tuple[int, int, int, Model]]()
         waiting = next(members, None)
@@ -146,7 +149,7 @@ class TypicalityLearner(Learner):
 
 
 def effort_at(n: int, effort: float) -> float:
-    """Little at first, as it searches at every stage, and unbounded in n."""
+    """The effort of the search for programs after n observations: small, but unbounded in n."""
     return effort * math.sqrt(n) / 4096
 
 
@@ -157,7 +160,7 @@ class _List:
         self._entries, self._steps, self._listed = family._entries(), 0, list[Entry]()
 
     def standing(self, n: int, most: int) -> Iterator[tuple[int, Entry]]:
-        """Of the first ``most``, those not struck out, each with its number from 1."""
+        """The first ``most`` members, less those struck out, each with its number from 1."""
         for m in range(1, most + 1):
             while len(self._listed) < m and self._steps < n:
                 self._listed += filter(None, [next(self._entries, None)])
@@ -177,6 +180,6 @@ def _spelled(x: Encoded, speller: StringPmf) -> tuple[Encoded, Ints]:
 
 
 def _first_symbols(models: list[Model]) -> list[Outcome]:
-    """Programs may take these as given, and need not spell them."""
+    """The models' symbols, which programs may take as given and need not spell."""
     listed = (list(itertools.islice(m.outcomes(), WIDEST + 1)) for m in models)
     return list({symbol: None for own in listed if len(own) <= WIDEST for symbol in own})

@@ -10,7 +10,7 @@ from pyident.support.rationals import as_whole
 
 
 def require(holds: object, failure: str) -> None:
-    """Unlike ``assert``, it also works under ``python -O``."""
+    """Fails unless the condition holds. Unlike ``assert``, it also works under ``python -O``."""
     __tracebackhide__ = True
     if not holds:
         raise AssertionError(failure)

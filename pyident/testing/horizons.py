@@ -25,6 +25,8 @@ _SHORT = 16  # members; so short a list can be learned by likelihood alone, with
 
 
 class Target(NamedTuple):
+    """A true model, and the n by which a learner must have locked on to it."""
+
     model: Model
     horizon: int
     constant: bool  # whether it gives one outcome only
@@ -50,7 +52,7 @@ class Field:
         self._columns: dict[tuple[Context, Outcome], Floats] = {}
 
     def targets(self, longest: float) -> Iterator[Target]:
-        """In the order of the list, those with a horizon of at most ``longest``."""
+        """The members with a horizon of at most ``longest``, in the order of the list."""
         for place, member in enumerate(self.listed):
             model, earlier = member.model, self.listed[:place]
             if self._may_be_true(place):
@@ -114,7 +116,7 @@ class Field:
         return all(_leads(costs, own) for costs in scores) and _stays_in_band(target.model, run, ns)
 
     def _log2(self, field: list[Member], cells: Sequence[tuple[Context, Outcome]]) -> Floats:
-        """[cell, member]"""
+        """log2 of each member's probability of each cell, indexed by [cell, member]."""
         new: dict[Context, list[Outcome]] = {}
         for context, symbol in cells:
             if (context, symbol) not in self._columns:
@@ -147,7 +149,7 @@ def _to_see(gap: float) -> float:
 
 
 def _counts(run: Run, order: int, ns: np.ndarray) -> tuple[list[tuple[Context, Outcome]], Floats]:
-    """The cells of the run, and [look, cell] their counts at each of ``ns``."""
+    """The cells of the run, and their counts at each of ``ns``, indexed by [look, cell]."""
     cells, trace = trace_cells(run, order)
     parts = [np.bincount(part, minlength=len(cells)) for part in np.split(trace, ns)[:-1]]
     return cells, np.cumsum(parts, axis=0, dtype=float)

@@ -21,8 +21,8 @@ from pyident.support.words import quote, shorten
 from pyident.testing.failures import seeds_from
 from pyident.testing.horizons import WATCH, Field, Target
 
-_LONGEST, _LONGEST_WITHOUT_ROWS = 12_000, 400  # horizons
-_AT_A_PINCH = 20  # times as long, to find a second target
+_LONGEST, _LONGEST_WITHOUT_ROWS = 12_000, 400  # the longest horizons that are tried
+_AT_A_PINCH = 20  # a horizon may be so many times as long, to find a second target
 _OBSERVATIONS = 3000  # the mean horizon that is afforded
 _LAPSES, _FAULTY = 0.01, 0.15  # the shares of streams that the sequential test tells apart
 _RISK, _ACQUITTAL = 1e-9, 0.01
@@ -88,6 +88,8 @@ def check_learner(
 
 
 class _Exam:
+    """Runs one learner on streams of its targets, and raises at the first fault."""
+
     def __init__(self, make: MakeLearner, family: Family, field: Field) -> None:
         self._make, self._family, self._field = make, family, field
         self._bar = math.log(300 / _RISK)  # shared by all the targets that could be tried
@@ -207,7 +209,7 @@ def _lapse(target: Target, changes: Changes) -> str:
 
 
 def _pickled(learner: Any) -> bytes:
-    """Empty if the learner does not offer it."""
+    """The pickled learner, or no bytes if it cannot be pickled."""
     try:
         return pickle.dumps(learner)
     except (pickle.PicklingError, TypeError, AttributeError) as error:

@@ -29,7 +29,7 @@ _Batch: TypeAlias = tuple[list[Outcome], Codes]
 
 _FIRST, _GROWTH = 64, 4
 _PEERS, _PIECE = 7, 2**16
-_SHORT, _SHORT_RUNS, _LONG = 4, 1000, 400  # for a measure without rows
+_SHORT, _SHORT_RUNS, _LONG = 4, 1000, 400  # the runs that test a measure without rows
 
 
 def assert_samples_from(
@@ -103,7 +103,10 @@ def _is_wide(model: Model, n: int, seed: int) -> bool:
 
 
 def _ranks(given: Iterable[Any], model: Model, seed: int) -> np.ndarray:
-    """Among true draws, with ties broken by lot: uniform and independent for a correct sampler."""
+    """The rank of each given value among true draws, with ties broken by lot.
+
+    For a correct sampler the ranks are uniform and independent.
+    """
     values = given.ravel().tolist() if isinstance(given, np.ndarray) else [*map(as_outcome, given)]
     require(all(map(is_integer, values)), "The sampler gave something other than a whole number.")
     random, parts = np.random.default_rng(seed), [np.empty(0, int)]

@@ -36,7 +36,7 @@ def _alphabets(alphabet: Alphabet, most: int) -> st.SearchStrategy[tuple[Outcome
 
 
 def _rows(alphabet: Sequence[Outcome], most: int, least: int = 0) -> st.SearchStrategy[Categorical]:
-    """All weights 0 stands for the first outcome alone, so that nothing is filtered out."""
+    """Rows on the alphabet. All weights 0 mean the first outcome, so that none is filtered out."""
     weights = st.tuples(*[st.integers(least, most)] * len(alphabet))
     return weights.map(
         lambda row: Categorical(
@@ -81,7 +81,7 @@ def ergodic_chains(
 
 @dataclass(frozen=True)
 class Urn(Measure):
-    """Pólya's: each ball that is drawn goes back with another of its kind."""
+    """A Pólya urn: each ball that is drawn goes back with another of its kind."""
 
     balls: tuple[tuple[Outcome, int], ...]
 
@@ -103,7 +103,7 @@ class Urn(Measure):
 
 @dataclass(frozen=True)
 class Rota(Measure):
-    """The pmfs take turns, so the bias depends on the position."""
+    """A measure whose pmfs take turns, so the bias depends on the position."""
 
     rows: tuple[Categorical, ...]
 
@@ -158,7 +158,7 @@ class Hanging(Pmf):
 
 
 class _Listed(Listed):
-    """It shows its steps, so that a failing example can be read."""
+    """A list that shows its steps, so that a failing example can be read."""
 
     def __repr__(self) -> str:
         return f"Listed({list(self._models)})"

@@ -50,14 +50,17 @@ class _Opponents:
 
     def _at(self, step: int) -> Entry | None:
         if step > len(self._entries):
-            # From the start each time: a generator that has been interrupted looks ended.
+            # The list is run from its start, since a generator that was interrupted looks ended.
             steps = itertools.chain(self._family._entries(), itertools.repeat(None))
             self._entries = list(itertools.islice(steps, max(step, 2 * len(self._entries))))
         return self._entries[step - 1]
 
 
 def _unless_struck(entry: Entry, reading: Steps[Fraction]) -> Fraction | None:
-    """A bad candidate need not halt, so its reading takes turns with the list of bad positions."""
+    """The result of the reading, or None if the entry is struck out first.
+
+    A bad candidate need not halt, so its reading takes turns with the list of bad positions.
+    """
     for turn in range(1, limits.LIST_STEPS):
         if entry.struck_at(turn) < math.inf:
             return None

@@ -44,7 +44,7 @@ class SemicomputableCoin:
 
 
 def _halting() -> Iterator[int | None]:
-    """Each round starts one more machine, and gives a step to all that are running."""
+    """Lists the machines that halt. Each round starts one more, and gives all of them a step."""
     running: dict[int, Steps[None]] = {}
     for newest, table in enumerate(_tables(), 1):
         running[newest] = _run(table)
@@ -58,7 +58,7 @@ def _halting() -> Iterator[int | None]:
 def _tables() -> Iterator[_Table]:
     for states in itertools.count(1):
         transitions = [None, *itertools.product((0, 1), (-1, 1), range(states))]
-        # Reversed, so that the transition taken first is the one that changes fastest.
+        # Each table is reversed, so that the transition taken first changes fastest.
         yield from (table[::-1] for table in itertools.product(transitions, repeat=2 * states))
 
 

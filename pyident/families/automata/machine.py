@@ -204,7 +204,7 @@ class UnifilarMachine(GraphModel, Measure):
         return coded, *self._kernel.forward(*coded, self._initial._log2(self.states).tolist())
 
     def _from_each(self, run: Run, starts: Sequence[int]) -> Floats:
-        """[start, run]: the run's probability from there, over that from the best of them."""
+        """Each run's probability from each start, over that from its best, by [start, run]."""
         coded, kernel = self._coded(run), self._kernel
         walks = (kernel.trace(*coded, np.full(len(run._ends), start)) for start in starts)
         firsts = np.append(0, run._ends[:-1])

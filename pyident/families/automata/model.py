@@ -45,11 +45,13 @@ class Path(NamedTuple):
 
     coded: Coded
     times: Floats  # how often each step is taken
-    edges: Codes  # the one that each step takes; -1 from an impossible step on
+    edges: Codes  # the edge that each step takes, or -1 from an impossible step on
     log2_starts: float | None = None
 
 
 class GraphModel(Canonical):
+    """A model that is a deterministic graph, with a rational row in each state."""
+
     _title: ClassVar[str]
     _graph: Graph
     _by_state = True

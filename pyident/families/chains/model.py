@@ -72,7 +72,7 @@ class MarkovChain(Markovian, Canonical):
 
     @classmethod
     def _of(cls, table: graph.Table, start: Categorical | None = None) -> Self:
-        """Trusts the table. By default it starts uniformly among the states that reach all."""
+        """The chain of a valid table. By default it starts uniformly in states that reach all."""
         chain = cls.__new__(cls)
         chain._rows = table
         if start is not None:
@@ -89,7 +89,7 @@ class MarkovChain(Markovian, Canonical):
 
     @property
     def states(self) -> tuple[Outcome, ...]:
-        """In sorted order."""
+        """The states, in sorted order."""
         return tuple(map(self._state, self._contexts))
 
     @property
@@ -165,7 +165,7 @@ class MarkovChain(Markovian, Canonical):
 
     @cached_property
     def _heads(self) -> dict[Context, Categorical]:
-        """The first state, a symbol at a time."""
+        """The rows that give the first state a symbol at a time, by the symbols so far."""
         heads: dict[Context, Counter[Outcome]] = {}
         weights: Mapping[Any, int] = self._first._weights
         for state, weight in weights.items():
@@ -231,7 +231,10 @@ class MarkovChain(Markovian, Canonical):
 
 
 def _contexts(rows: Mapping[Any, Categorical]) -> dict[Outcome, Context]:
-    """States are single symbols, unless they are sequences and none of them is ever a symbol."""
+    """Each state as a context.
+
+    States are single symbols, unless they are sequences and none of them is ever a symbol.
+    """
     symbols = {symbol for row in rows.values() for symbol in row.outcomes()}
     texts = are_characters(symbols)
     if symbols.isdisjoint(rows) and all(

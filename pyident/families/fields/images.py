@@ -46,7 +46,7 @@ def colours_of(images: Iterable[Any]) -> tuple[Outcome, ...]:
 
 
 def pixels(images: Collection[Any], size: Size, colours: Sequence[Outcome]) -> NDArray[np.int8]:
-    """[image, row, column]: the place among the colours, or -1."""
+    """Each pixel's place among the colours, or -1, indexed by [image, row, column]."""
     index = {colour: code for code, colour in enumerate(colours)}
     # Images share rows, so each row is read once.
     rows: dict[Any, int] = {}

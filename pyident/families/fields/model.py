@@ -33,7 +33,7 @@ from pyident.support.rationals import as_fraction, log2, lowest_terms
 from pyident.support.words import quote
 
 _NEIGHBOURS = (0, 1), (1, 0), (1, -1), (1, 1), (0, 2), (2, 0)  # so far up, and to the left
-_DEPTHS = 2, 4, 6, 7  # of a pixel's context; the seventh part is its place
+_DEPTHS = 2, 4, 6, 7  # the sizes of a pixel's context, whose seventh part is its place
 _TABULATED = 64  # images; a field with no more equals the Categorical of them
 
 
@@ -92,7 +92,7 @@ class RandomField(FloatPmf, Canonical):
         ratios: Sequence[Fraction],
         coupling: Sequence[Fraction],
     ) -> Self:
-        """From sorted colours, and the weight of each later one against the first."""
+        """The field of sorted colours, with the weight of each later one against the first."""
         field, weights = cls.__new__(cls), lowest_terms([Fraction(1), *ratios])
         field._set(size, Categorical._of(dict(zip(colours, weights, strict=True))), coupling)
         return field
@@ -219,7 +219,7 @@ class RandomField(FloatPmf, Canonical):
         return Trace(codes.ravel().astype(np.int32), colours, times, earlier, _DEPTHS)
 
     def _images(self, pixels: Any) -> list[Any]:
-        """From the codes of each image's pixels, in the order of the scan."""
+        """The images whose pixels have these codes, in the order of the scan."""
         length, width, _ = self._scan
         grids = pixels.reshape(-1, length, width)
         grids = grids if (length, width) == self._size else grids.swapaxes(1, 2)

@@ -144,7 +144,7 @@ class Grammar(StringPmf, Canonical):
         return shortlex(self._named.rules)
 
     def _derived(self, n: int, most: int, seed: int) -> list[list[int]]:
-        """Leaves out the strings whose derivations have more than ``most`` symbols."""
+        """Samples n strings, less those whose derivations have more than ``most`` symbols."""
         codes, ends = _core.derive_strings(self._kernel, np.exp2(self._log2_rules), n, most, seed)
         listed = codes.tolist()
         return [listed[a:b] for a, b in itertools.pairwise([0, *ends.tolist()])]
@@ -161,7 +161,7 @@ class Grammar(StringPmf, Canonical):
 
     @cached_property
     def _pilot(self) -> list[String]:
-        """A long string is rare, and could be too slow to parse."""
+        """A fixed sample without the long strings, which are rare and could be slow to parse."""
         return list(dict.fromkeys(map(self._string, self._derived(PILOT, _PILOT_SYMBOLS, 0))))
 
     @cached_property
@@ -209,7 +209,7 @@ class Grammar(StringPmf, Canonical):
         return cls._of(notation.numbered(written))
 
     def _symbol(self, code: int) -> str:
-        """A token has quotes only where it could be taken for something else."""
+        """A symbol as text. A token has quotes only where it could be taken for something else."""
         if code < 0:
             return self._named.names[~code]
         text = show(self.tokens[code])

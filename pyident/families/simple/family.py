@@ -33,7 +33,7 @@ from pyident.support.steps import attempt
 
 _WALKED, _STEPS, _GLANCE, _NEAR = 200, 2000, 4096, 40
 _COMPARED = 20_000
-_STREAMING = 1 / 256  # of the work, for a learner, which searches again and again
+_STREAMING = 1 / 256  # the share of the work for a learner, which searches again and again
 _UNIFORM = Program("n")
 
 
@@ -47,7 +47,7 @@ class _Simples(Searched):
     @classmethod
     @abstractmethod
     def _lists(cls, program: Program) -> bool:
-        """False for some programs that plainly say no more than an earlier one."""
+        """Whether the program is listed. Some that plainly repeat an earlier one are not."""
 
     @abstractmethod
     def _proposals(
@@ -120,13 +120,16 @@ def _first(family: type[_Simples], bounded: bool, count: int) -> tuple[Program, 
 def _member(
     family: type[_Simples], program: Program, alphabet: tuple[Outcome, ...], bound: Program | None
 ) -> Simple | None:
-    """A model keeps what it has worked out, which a learner's next search can use."""
+    """The program's model, if it is a member. It is cached for a learner's next search."""
     return family._model(program, alphabet, steps=bound) if family._admits(program, bound) else None
 
 
 def _marginal(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
-    """Whether two programs are one measure is undecidable. Of the best, those count as one that fit
-    the data alike and draw the same run, twice as long, from the same random numbers."""
+    """The candidates, with those merged that seem to be one measure.
+
+    Whether two programs are one measure is undecidable. Of the best, those count as one that fit
+    the data alike and draw the same run, twice as long, from the same random numbers.
+    """
     found = sorted(found, key=lambda candidate: candidate.cost)
     firsts: dict[object, Candidate] = {}
     for candidate in found[: 4 * keep]:
@@ -203,7 +206,7 @@ class SimpleMeasures(_Simples):
 
 
 class BeyondChains(SimpleMeasures):
-    """To stand beside ``MarkovChains``: what the search finds that is not plainly a short chain."""
+    """The simple measures that are not plainly short chains, to stand beside ``MarkovChains``."""
 
     @property
     def _name(self) -> str:

@@ -34,6 +34,8 @@ _PROMPT = 200  # steps for each outcome, within which a pmf counts as a plain ta
 
 
 class Simple(Canonical):
+    """A model that is given by a program, an alphabet and perhaps a time bound."""
+
     _unread: ClassVar[frozenset[Op]]  # what a program of this kind has no use for
     _unread_names: ClassVar[str]
 
@@ -178,7 +180,7 @@ class SimpleMeasure(Simple, Measure):
         return Symbols(self._alphabet).index
 
     def _encoded(self, symbols: Iterable[Outcome]) -> Codes:
-        """A foreign symbol is -1."""
+        """Each symbol's place in the alphabet, or -1 for a foreign one."""
         return np.array([self._places.get(symbol, -1) for symbol in symbols], np.int32)
 
     def _bits(self, codes: Codes, budget: int | None = None) -> Floats:

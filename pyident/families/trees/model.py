@@ -93,7 +93,7 @@ class ContextTree(Markovian, Canonical):
         leaves: Mapping[Context, Categorical],
         beginnings: Mapping[Context, Categorical] | None = None,
     ) -> Self:
-        """Trusts that the tree is complete and least. By default a run begins uniformly."""
+        """The tree of leaves that are complete and minimal. By default a run begins uniformly."""
         tree = cls.__new__(cls)
         tree._leaves = dict(leaves)
         uniform = Categorical._even(tree._alphabet)
@@ -172,7 +172,7 @@ class ContextTree(Markovian, Canonical):
         return self._bits(as_run(data))
 
     def _bits(self, run: Run) -> Floats:
-        """By the leaves: a deep tree meets far too many contexts of its full length."""
+        """The surprisals, found leaf by leaf: a deep tree meets too many full-length contexts."""
         codes, size = run._codes, len(run._symbols)
         past = np.arange(run.n) - np.repeat([0, *run._ends[:-1]], np.diff(run._ends, prepend=0))
         bits = np.full(run.n, math.inf)
@@ -270,7 +270,7 @@ class ContextTree(Markovian, Canonical):
 
 
 def as_context(key: Any, symbols: Collection[Outcome]) -> Context:
-    """Text is a context of its characters, unless some symbol is other than one character."""
+    """A key as a context. Text is split into characters if every symbol is one character."""
     context = as_outcome(key)
     if isinstance(context, tuple):
         return context
