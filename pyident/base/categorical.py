@@ -40,6 +40,7 @@ class Categorical(FloatPmf, Canonical):
     """
 
     _kind = "categorical"
+    _weights: dict[Any, int]  # sorted by outcome, positive and in lowest terms
 
     def __init__(self, weights: Mapping[Any, Any]) -> None:
         if not hasattr(weights, "items"):
@@ -73,7 +74,7 @@ class Categorical(FloatPmf, Canonical):
         return cls._of(dict.fromkeys(outcomes, 1))
 
     @classmethod
-    def _scaled(cls, masses: Mapping[Outcome, Fraction]) -> Self:
+    def _scaled(cls, masses: Mapping[Outcome, Fraction | int]) -> Self:
         """The row of sorted outcomes with positive masses on any scale. Nothing is checked."""
         return cls._of(dict(zip(masses, lowest_terms(masses.values()), strict=True)))
 
@@ -165,11 +166,6 @@ class Categorical(FloatPmf, Canonical):
     def _latex(self) -> str:
         terms = [f"P({latex_text(show(x))}) = {latex_number(self.prob(x))}" for x in self._shown()]
         return r",\; ".join(terms + [r"\dots"] * (len(self._weights) > _SHOWN))
-
-
-def as_pmf(row: Any) -> Pmf:
-    """A pmf as it is; a mapping of weights as a ``Categorical``."""
-    return row if isinstance(row, Pmf) else Categorical(row)
 
 
 def as_categorical(model: object) -> Categorical | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base.categorical import as_pmf
+from pyident.base.categorical import Categorical
 from pyident.base.measure import as_prefix, as_run, impossible
 from pyident.base.pmf import Pmf
 from pyident.base.sequential import Sequential
@@ -53,10 +53,8 @@ class Markovian(Sequential):
         table: dict[Context, Counts] = {}
         for (context, symbol), times in self._moves_of(prefix).items():
             table.setdefault(context, {})[symbol] = times
-        if self._log2_table(table) == -math.inf:
-            raise impossible(prefix)
-        row = self._row(suffix(prefix, self.order))
-        if row is None:
+        possible = self._log2_table(table) > -math.inf
+        if not possible or (row := self._row(suffix(prefix, self.order))) is None:
             raise impossible(prefix)
         return row
 
@@ -128,4 +126,4 @@ class Chain(Markovian):
 
     def _row(self, context: Context) -> Pmf | None:
         row = self.row(context[0]) if context else self.start()
-        return None if row is None else as_pmf(row)
+        return row if isinstance(row, Pmf | None) else Categorical(row)

@@ -11,7 +11,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from pyident.base.chain import Markovian
 from pyident.base.family import Family, as_family
 from pyident.base.independent import as_measure
 from pyident.base.measure import Measure, as_prefix, as_run, impossible
@@ -23,7 +22,7 @@ from pyident.base.views import Step
 from pyident.data.encoding import encode
 from pyident.data.kinds import Data, Run, as_data
 from pyident.data.outcomes import Outcome, sort_key
-from pyident.data.transitions import Context, Sample, suffix
+from pyident.data.transitions import Context, Sample
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import ImpossiblePrefixError, InputError
@@ -125,11 +124,10 @@ class Mixture(Measure, Canonical):
 
     def next(self, prefix: Iterable[Any]) -> Pmf:
         prefix, joint = self._weighed(prefix)
-        rows, possible = [], np.flatnonzero(joint > -math.inf)
+        rows, possible = list[Any](), np.flatnonzero(joint > -math.inf)
         for measure in (self._measures[i] for i in possible):
             # A chain's own ``next`` would read the whole prefix again.
-            row = isinstance(measure, Markovian) and measure._row(suffix(prefix, measure.order))
-            rows.append(row or measure.next(prefix))
+            rows.append(measure._row_after(prefix) or measure.next(prefix))
         if not rows:
             raise impossible(prefix)
         mass = Fraction(2) ** math.floor(np.logaddexp2.reduce(joint))

@@ -16,6 +16,7 @@ from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural
 from pyident.support import limits
 from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
+from pyident.support.rationals import added_up
 from pyident.support.words import plural, quote
 
 _FEW = 100  # rows; a longer column that is sorted and called "count" is likely observations
@@ -56,7 +57,7 @@ class Draws:
             raise InputError("the data is empty: there are no observations")
         limits.require(self._n, limits.OBSERVATIONS, "observations")
         refuse_measurements(counts)
-        self._counts = {outcome: counts[outcome] for outcome in in_order(counts)}
+        self._counts: dict[Any, int] = {outcome: counts[outcome] for outcome in in_order(counts)}
 
     @property
     def n(self) -> int:
@@ -107,14 +108,10 @@ class Corpus(Draws):
             super().__init__(self._as_tuples())
 
     def _as_tuples(self) -> Iterable[Any]:
-        if self._sequence is not None:
-            strings: list[Any] = self._sequence[0]
-            return [tuple(strings[code]) for code in self._sequence[1]]
-        counts: dict[Any, int] = {}
-        given: dict[Any, int] = self._counts
-        for string, count in given.items():
-            counts[tuple(string)] = counts.get(tuple(string), 0) + count
-        return counts
+        if self._sequence is None:
+            return added_up((tuple(string), count) for string, count in self._counts.items())
+        strings: list[Any] = self._sequence[0]
+        return [tuple(strings[code]) for code in self._sequence[1]]
 
     def __str__(self) -> str:
         return f"{plural(self.n, 'string')} ({len(self._seen):,} distinct)"

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 
 from pyident import _core
-from pyident.base.chain import Markovian
 from pyident.base.measure import Measure
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
@@ -30,11 +30,9 @@ class Snapshot:
 
     def row(self, model: Model, state: Context) -> Steps[Pmf | None]:
         """What the model says follows the state; None if it lacks the state."""
-        if isinstance(model, Pmf):
-            return model
+        if (order := model._memory) is not None:
+            return cast(Pmf, model._row(suffix(state, order))) if order <= len(state) else None
         assert isinstance(model, Measure)
-        if isinstance(model, Markovian):
-            return model._row(suffix(state, model.order)) if model.order <= len(state) else None
         # A chain given as a bare measure need not be able to start here, so follow the data's way.
         return (yield from model._after(state)) or (yield from model._after(self._path(state)))
 

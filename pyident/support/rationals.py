@@ -101,9 +101,21 @@ def as_weight(given: Any, of: str) -> Fraction:
     return weight
 
 
-def lowest_terms(weights: Collection[Fraction]) -> list[int]:
+def lowest_terms(weights: Collection[Fraction | int]) -> list[int]:
     """Whole numbers in the same proportion as the weights, with no common factor."""
     scale = math.lcm(*(weight.denominator for weight in weights))
     whole = [weight.numerator * (scale // weight.denominator) for weight in weights]
     factor = math.gcd(*whole)
     return [weight // factor for weight in whole]
+
+
+def added_up(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """The total amount for each key, in the order in which the keys first come.
+
+    >>> added_up([("a", 1), ("b", 2), ("a", 3)])
+    {'a': 4, 'b': 2}
+    """
+    totals: dict[Any, Any] = {}
+    for key, amount in pairs:
+        totals[key] = totals.get(key, 0) + amount
+    return totals

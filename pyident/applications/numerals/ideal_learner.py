@@ -14,14 +14,14 @@ from pyident.applications.numerals.measures import MinimalDfa
 from pyident.applications.numerals.populations import as_seed
 from pyident.applications.numerals.settings import Settings, shares
 from pyident.applications.numerals.store import Stream
-from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
+from pyident.applications.numerals.system import NumeralSystem, as_system
 from pyident.applications.numerals.training import as_repeats
 from pyident.base.search import Budget
 from pyident.data.kinds import Corpus
 from pyident.families.automata import Automata, Automaton
 from pyident.support.parallel import in_parallel
 from pyident.support.progress import report
-from pyident.support.rationals import as_whole
+from pyident.support.rationals import added_up, as_whole
 from pyident.support.words import columns, plural
 
 HORIZON, REPEATS = 100_000, 5
@@ -124,7 +124,8 @@ def _stream(system: NumeralSystem, repeat: int, horizon: int, seed: int) -> Stre
 
     def samples(need: str, sizes: list[int]) -> list[Corpus]:
         added = [random.multinomial(n, shares(need, system)) for n in np.diff(sizes, prepend=0)]
-        return [_corpus(numerals, counts) for counts in np.cumsum(added, axis=0).tolist()]
+        heard = np.cumsum(added, axis=0).tolist()
+        return [Corpus(added_up(zip(numerals, counts, strict=True))) for counts in heard]
 
     # The last change of mind is the first that shows from the horizon backward.
     locked_on = None
@@ -137,13 +138,6 @@ def _stream(system: NumeralSystem, repeat: int, horizon: int, seed: int) -> Stre
     ]
     accepted = [float(np.mean(mass > 0)) for mass in masses]
     return Stream(locked_on, accepted, [max(round(1 - math.fsum(mass), 12), 0) for mass in masses])
-
-
-def _corpus(numerals: Sequence[Tokens], counts: Sequence[int]) -> Corpus:
-    heard: dict[Tokens, int] = {}
-    for tokens, count in zip(numerals, counts, strict=True):
-        heard[tokens] = heard.get(tokens, 0) + count
-    return Corpus(heard)
 
 
 def _guess(corpus: Corpus) -> Automaton:

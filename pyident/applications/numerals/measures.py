@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pyident.applications.numerals.system import NumeralSystem, Tokens, as_system
 from pyident.support.markup import dot_graph, dot_text
+from pyident.support.reach import closure
 from pyident.support.words import printable
 
 _PRIVATE_USE, _WINDOW = 0xF0000, 10
@@ -39,15 +40,11 @@ class MinimalDfa:
             for tokens in numerals
         }
         dfa: Any = DFA.from_finite_language(set(letters.values()), words, as_partial=True)
-        self.symbols, self.moves = len(letters), list[dict[str, int]]()
-        tokens, order = list(letters), [dfa.initial_state]
-        places = {dfa.initial_state: 0}
-        for state in order:
-            moves = sorted(dfa.transitions[state].items())
-            for _, target in moves:
-                if places.setdefault(target, len(order)) == len(order):
-                    order.append(target)
-            self.moves.append({tokens[ord(c) - _PRIVATE_USE]: places[to] for c, to in moves})
+        self.symbols, tokens = len(letters), {letter: token for token, letter in letters.items()}
+        moves = {state: sorted(row.items()) for state, row in dfa.transitions.items()}
+        order = closure([dfa.initial_state], lambda state: [to for _, to in moves[state]])
+        places = {state: place for place, state in enumerate(order)}
+        self.moves = [{tokens[letter]: places[to] for letter, to in moves[s]} for s in order]
         self.accepting = {places[state] for state in dfa.final_states}
 
     @property

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, can_end, minimal, reached, string_identity, successors
 from pyident.base.model import Model
 from pyident.base.saving import Document
@@ -77,10 +76,6 @@ class Automaton(GraphModel, StringPmf):
             final_states={i for i, state in enumerate(self._graph) if state.stop},
             allow_partial=True,
         )
-
-    @property
-    def _starts(self) -> Categorical:
-        return Categorical._of({0: 1})
 
     def _exact(self, codes: Sequence[int]) -> Fraction:
         state, taken = 0, Counter[tuple[int, Outcome]]()

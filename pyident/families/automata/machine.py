@@ -11,7 +11,7 @@ import numpy as np
 
 from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, blocks, reached, renumbered, source
-from pyident.base.measure import Measure, as_prefix, as_run, impossible
+from pyident.base.measure import Measure, as_prefix, as_run
 from pyident.base.model import Model
 from pyident.base.saving import Document
 from pyident.base.views import Step
@@ -27,7 +27,7 @@ from pyident.support import limits
 from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
 from pyident.support.information import logsumexp
-from pyident.support.rationals import as_tolerance, log2, product
+from pyident.support.rationals import added_up, as_tolerance, log2, product
 from pyident.support.steps import Steps
 from pyident.support.words import quote
 
@@ -70,14 +70,12 @@ class UnifilarMachine(GraphModel, Measure):
         self._settle(graph, Categorical({numbers[name]: w for name, w in given.items()}))
 
     def _settle(self, graph: Graph, initial: Categorical) -> None:
-        starts: dict[Any, int] = initial._weights
+        starts = initial._weights
 
         def rename(numbers: Mapping[int, int]) -> None:
             nonlocal graph, starts
-            graph, merged = renumbered(graph, numbers), Counter[int]()
-            for state, weight in starts.items():
-                merged[numbers[state]] += weight
-            starts = merged
+            graph = renumbered(graph, numbers)
+            starts = added_up((numbers[state], weight) for state, weight in starts.items())
 
         rename({state: i for i, state in enumerate(reached(graph, *starts))})
         size = len(graph)
@@ -104,18 +102,13 @@ class UnifilarMachine(GraphModel, Measure):
         return iter(self.tokens)
 
     def prob(self, x: Any) -> Fraction:
-        return sum(self._masses(as_prefix(x)).values(), Fraction(0))
+        masses, factors = self._walks(as_prefix(x))
+        return sum((product([(mass, 1), *factors]) for mass in masses.values()), Fraction(0))
 
     def approx(self, x: Any, eps: Fraction) -> Fraction:
         prefix = as_prefix(x)
         tiny = len(prefix) > 256 and self._log2_prefix(prefix) < log2(as_tolerance(eps)) - 2
         return Fraction(0) if tiny else self.prob(prefix)
-
-    def next(self, prefix: Iterable[Any]) -> Categorical:
-        prefix = as_prefix(prefix)
-        if (row := self._following(prefix)) is None:
-            raise impossible(prefix)
-        return row
 
     def log2prob(self, data: Any) -> float:
         return -float(self.surprisal(data).sum())
@@ -131,7 +124,7 @@ class UnifilarMachine(GraphModel, Measure):
 
         moves = {i: {x: {t} for x, t in row.items()} for i, row in enumerate(self._moves)}
         first: dict[Any, set[int]] = {}
-        for start in self._start_weights:
+        for start in self._initial._weights:
             for symbol, target in self._moves[start].items():
                 first.setdefault(symbol, set()).add(target)
         states = {-1, *self.states}
@@ -145,18 +138,9 @@ class UnifilarMachine(GraphModel, Measure):
             )
         )
 
-    @property
-    def _starts(self) -> Categorical:
-        return self._initial
-
-    @property
-    def _start_weights(self) -> Mapping[int, int]:
-        weights: Mapping[Any, int] = self._initial._weights
-        return weights
-
     def _walks(self, prefix: Context) -> tuple[dict[int, Fraction], list[tuple[Fraction, int]]]:
         """The masses of the states that the prefix can lead to, and factors that they all lack."""
-        masses = {state: self._initial.prob(state) for state in self._start_weights}
+        masses = {state: self._initial.prob(state) for state in self._initial._weights}
         common = Counter[tuple[int, Outcome]]()
         for symbol in prefix:
             following: dict[int, Fraction] = {}
@@ -175,23 +159,14 @@ class UnifilarMachine(GraphModel, Measure):
             masses = following
         return masses, [(self._rows[s].prob(x), times) for (s, x), times in common.items()]
 
-    def _masses(self, prefix: Context) -> dict[int, Fraction]:
-        masses, factors = self._walks(prefix)
-        return {state: product([(mass, 1), *factors]) for state, mass in masses.items()}
-
-    def _following(self, prefix: Context) -> Categorical | None:
+    def _after(self, prefix: Context) -> Steps[Categorical | None]:
+        yield from ()
         masses, _ = self._walks(prefix)
         if len(masses) < 2:
             return self._rows[min(masses)] if masses else None
-        mixed: dict[Outcome, Fraction] = {}
-        for state, mass in masses.items():
-            for _, symbol, probability, _ in self._edges_from(state):
-                mixed[symbol] = mixed.get(symbol, 0) + mass * probability
+        edges = (edge for state in masses for edge in self._edges_from(state))
+        mixed = added_up((e.token, masses[e.state] * e.probability) for e in edges)
         return Categorical._scaled({x: mixed[x] for x in self.tokens if x in mixed})
-
-    def _after(self, prefix: Context) -> Steps[Categorical | None]:
-        yield from ()
-        return self._following(prefix)
 
     def _log2_prefix(self, prefix: Context) -> float:
         return self.log2prob(Run._of([encode(prefix)])) if prefix else 0.0
@@ -214,13 +189,13 @@ class UnifilarMachine(GraphModel, Measure):
     def _path(self, data: Data) -> Path:
         """The way of each run from its likeliest start."""
         coded, _, starts = self._forward(as_run(data))
-        starts = np.where(starts < 0, min(self._start_weights), starts)
+        starts = np.where(starts < 0, min(self._initial._weights), starts)
         begun = float(self._initial._log2(self.states)[starts].sum())
         return Path(coded, np.ones(data.n), self._kernel.trace(*coded, starts), begun)
 
     def _start(self) -> Any:
         """A state's number or, until the symbols fix that, log2 of each state's probability."""
-        starts = list(self._start_weights)
+        starts = list(self._initial._weights)
         belief = dict(zip(starts, self._initial._log2(starts).tolist(), strict=True))
         return belief if starts[1:] else starts[0]
 
@@ -280,8 +255,8 @@ class UnifilarMachine(GraphModel, Measure):
         return {symbol: frozenset(found) for symbol, found in targets.items()}
 
     def _arguments(self) -> str:
-        uniform = self._initial._denominator == len(self._start_weights) == len(self._graph)
-        return super()._arguments() + ("" if uniform else f", initial={self._start_weights}")
+        uniform = self._initial._denominator == len(self._initial._weights) == len(self._graph)
+        return super()._arguments() + ("" if uniform else f", initial={self._initial._weights}")
 
     def _fields(self) -> Document:
         return {"initial": self._initial._pairs(), **super()._fields()}

@@ -54,6 +54,7 @@ class GraphModel(Canonical):
 
     _title: ClassVar[str]
     _graph: Graph
+    _initial = Categorical._of({0: 1})  # the distribution of the first state
     _by_state = True
 
     @property
@@ -78,11 +79,10 @@ class GraphModel(Canonical):
     def to_dot(self) -> str:
         """The graph for Graphviz. A state with a double ring can end the string."""
         lines = ["node [shape=circle];", "start [shape=point];"]
-        for state, weight in self._starts._weights.items():
-            share = Fraction(weight, self._starts._denominator)
-            lines.append(
-                f"start -> {state}{'' if share == 1 else f' [label={dot_text(str(share))}]'};"
-            )
+        for state in self._initial.outcomes():
+            share = self._initial.prob(state)
+            label = "" if share == 1 else f" [label={dot_text(str(share))}]"
+            lines.append(f"start -> {state}{label};")
         for state, token, probability, target in self._edges:
             if token is None:
                 lines.append(f'{state} [shape=doublecircle, label="{state}\\nend: {probability}"];')
@@ -90,10 +90,6 @@ class GraphModel(Canonical):
                 label = dot_text(f"{show(token)}: {probability}")
                 lines.append(f"{state} -> {target} [label={label}];")
         return dot_graph(lines)
-
-    @property
-    @abstractmethod
-    def _starts(self) -> Categorical: ...
 
     @abstractmethod
     def _path(self, data: Data) -> Path: ...

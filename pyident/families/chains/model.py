@@ -1,7 +1,6 @@
 """A Markov chain with finitely many states and rational probabilities."""
 
 import itertools
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
@@ -95,8 +94,7 @@ class MarkovChain(Markovian, Canonical):
     @property
     def initial(self) -> Categorical:
         """The distribution of the first state."""
-        weights: Mapping[Any, int] = self._first._weights
-        return Categorical._of({self._state(context): w for context, w in weights.items()})
+        return Categorical._of({self._state(c): w for c, w in self._first._weights.items()})
 
     def row(self, state: Any) -> Categorical:
         """The distribution of the symbol after this state."""
@@ -167,15 +165,10 @@ class MarkovChain(Markovian, Canonical):
     def _heads(self) -> dict[Context, Categorical]:
         """The rows that give the first state a symbol at a time, by the symbols so far."""
         heads: dict[Context, Counter[Outcome]] = {}
-        weights: Mapping[Any, int] = self._first._weights
-        for state, weight in weights.items():
+        for state, weight in self._first._weights.items():
             for i, symbol in enumerate(state):
                 heads.setdefault(state[:i], Counter())[symbol] += weight
-        factors = {head: math.gcd(*row.values()) for head, row in heads.items()}
-        return {
-            head: Categorical._of({symbol: w // factors[head] for symbol, w in row.items()})
-            for head, row in heads.items()
-        }
+        return {head: Categorical._scaled(row) for head, row in heads.items()}
 
     def _row(self, context: Context) -> Categorical | None:
         return (self._rows if len(context) == self.order else self._heads).get(context)
@@ -184,8 +177,7 @@ class MarkovChain(Markovian, Canonical):
         return self._rows
 
     def _reached(self) -> graph.Table:
-        starts: Any = self._first.outcomes()
-        return {state: self._rows[state] for state in graph.depths(self._rows, starts)}
+        return {s: self._rows[s] for s in graph.depths(self._rows, self._first._weights)}
 
     @cached_property
     def _key(self) -> Hashable:

@@ -56,9 +56,7 @@ def read(given: Any) -> list[Written]:
 
 
 def require_sums(written: Sequence[Written], slack: Fraction) -> None:
-    sums: dict[str, Fraction] = {}
-    for left, _, weight in written:
-        sums[left] = sums.get(left, 0) + (weight or Fraction(0))
+    sums = rationals.added_up((left, weight or 0) for left, _, weight in written)
     for left, total in sums.items():
         if abs(total - 1) > slack:
             shown = f"{float(min(total, Fraction(10**99))):.6g}"

@@ -63,9 +63,8 @@ class Simple(Canonical):
         return iter(self._alphabet)
 
     def _categorical(self, row: Sequence[int]) -> Categorical:
-        factor = math.gcd(*row)
         pairs = zip(self._alphabet, row, strict=True)
-        return Categorical._of({symbol: weight // factor for symbol, weight in pairs if weight})
+        return Categorical._scaled({symbol: weight for symbol, weight in pairs if weight})
 
     @cached_property
     def _key(self) -> Hashable:

@@ -14,7 +14,7 @@ from pyident.base.measure import as_run
 from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
 from pyident.base.views import Visited
-from pyident.data.kinds import Data, Run
+from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
 from pyident.data.tokens import are_characters
 from pyident.data.transitions import Context, suffix, transitions
@@ -165,14 +165,12 @@ class ContextTree(Markovian, Canonical):
         return self._leaves.get(match) or self._beginnings.get(match)
 
     def log2prob(self, data: Any) -> float:
-        return 0 - float(self._bits(as_run(data)).sum())
+        return 0 - float(self.surprisal(data).sum())
 
     def surprisal(self, data: Any) -> Floats:
         """The bits that each symbol takes, given the symbols before it."""
-        return self._bits(as_run(data))
-
-    def _bits(self, run: Run) -> Floats:
-        """The surprisals, found leaf by leaf: a deep tree meets too many full-length contexts."""
+        # They are found leaf by leaf, as a deep tree meets far too many full-length contexts.
+        run = as_run(data)
         codes, size = run._codes, len(run._symbols)
         past = np.arange(run.n) - np.repeat([0, *run._ends[:-1]], np.diff(run._ends, prepend=0))
         bits = np.full(run.n, math.inf)

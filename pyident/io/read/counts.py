@@ -13,6 +13,7 @@ from pyident.io.read.strings import read_strings, settled
 from pyident.io.read.table import Table
 from pyident.io.read.totals import without_total
 from pyident.support.errors import InputError
+from pyident.support.rationals import added_up
 from pyident.support.words import quote
 
 # uniq -c pads its counts to 7 places (GNU) or 4 (BSD), and one space follows.
@@ -48,9 +49,7 @@ def only_column(columns: list[Column]) -> Column:
 
 
 def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) -> dict[Outcome, int]:
-    totals: dict[Outcome, int] = {}
-    for outcome, count in zip(outcomes, counts, strict=True):
-        totals[outcome] = totals.get(outcome, 0) + count
+    totals = added_up(zip(outcomes, counts, strict=True))
     if len(totals) < len(counts):
         request.note("The counts of rows with the same value are added up.")
     return totals
