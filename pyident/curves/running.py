@@ -21,11 +21,13 @@ from pyident.support.rationals import as_whole
 from pyident.support.words import quote
 from pyident.verdict.checking import as_alpha
 
+Learners = MakeLearner | Iterable[MakeLearner] | Mapping[str, MakeLearner]
+
 _LOOKS_A_DECADE, _SIMPLER = 24, 5000
 
 
 def lock_on(
-    learners: MakeLearner | Iterable[MakeLearner] | Mapping[str, MakeLearner],
+    learners: Learners,
     family: Family,
     targets: Model | Iterable[Model],
     *,
@@ -79,9 +81,7 @@ def lock_on(
     )
 
 
-def _named(
-    learners: MakeLearner | Iterable[MakeLearner] | Mapping[str, MakeLearner],
-) -> dict[str, MakeLearner]:
+def _named(learners: Learners) -> dict[str, MakeLearner]:
     if isinstance(learners, Mapping):
         return {str(name): make for name, make in learners.items()}
     listed = list(learners) if isinstance(learners, Iterable) else [learners]

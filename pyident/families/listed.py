@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from pyident.base.family import GLANCE, Family
 from pyident.base.model import Model, as_model
@@ -19,6 +19,9 @@ from pyident.support.rationals import as_fraction
 from pyident.support.words import quote
 
 T = TypeVar("T")
+# A function that starts a generator, or a sequence. None stands for "not yet".
+Source: TypeAlias = Callable[[], Iterable[T | None]] | Iterable[T | None]
+Prior: TypeAlias = Callable[[int], Any] | Sequence[Any] | None
 
 
 class _Restartable(Generic[T]):
@@ -61,12 +64,7 @@ class Listed(Family):
     1.0
     """
 
-    def __init__(
-        self,
-        models: Callable[[], Iterable[Model | None]] | Iterable[Model | None],
-        *,
-        prior: Callable[[int], Any] | Sequence[Any] | None = None,
-    ) -> None:
+    def __init__(self, models: Source[Model], *, prior: Prior = None) -> None:
         self._models = _Restartable(models, "the list")
         self._prior = prior if prior is None or callable(prior) else _normalised(prior)
 
@@ -134,13 +132,7 @@ class CoListed(Listed):
     [(2, True), (10, False)]
     """
 
-    def __init__(
-        self,
-        models: Callable[[], Iterable[Model | None]] | Iterable[Model | None],
-        struck: Callable[[], Iterable[int | None]] | Iterable[int | None],
-        *,
-        prior: Callable[[int], Any] | Sequence[Any] | None = None,
-    ) -> None:
+    def __init__(self, models: Source[Model], struck: Source[int], *, prior: Prior = None) -> None:
         super().__init__(models, prior=prior)
         self._struck = _Restartable(struck, "the list of bad positions")
 

@@ -89,10 +89,8 @@ class Urn(Measure):
         return (symbol for symbol, _ in self.balls)
 
     def prob(self, x: Any) -> Fraction:
-        counts, total = (
-            [(tuple(x).count(s), k) for s, k in self.balls],
-            sum(dict(self.balls).values()),
-        )
+        counts = [(tuple(x).count(s), k) for s, k in self.balls]
+        total = sum(dict(self.balls).values())
         ways = math.prod(math.perm(k + count - 1, count) for count, k in counts)
         foreign = sum(count for count, _ in counts) < len(x)
         return Fraction(0 if foreign else ways, math.perm(total + len(x) - 1, len(x)))

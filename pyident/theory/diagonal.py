@@ -15,13 +15,13 @@ from pyident.base.stateful import Stateful
 from pyident.base.walk import Entry
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome
 from pyident.data.transitions import Context
-from pyident.families.listed import Listed
+from pyident.families.listed import Listed, Source
 from pyident.support import limits
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_tolerance, as_whole
 from pyident.support.steps import Steps, attempt
 
-Models: TypeAlias = Family | Callable[[], Iterable[Model | None]] | Iterable[Model | None]
+Models: TypeAlias = Family | Source[Model]
 
 _PAST = "past"
 

@@ -1,11 +1,11 @@
 """Example 5: a coin whose bias can be approached from below, and not computed."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from pyident.families.listed import _Restartable
+from pyident.families.listed import Source, _Restartable
 from pyident.support import limits
 from pyident.support.rationals import as_whole
 from pyident.support.steps import Steps, attempt
@@ -26,9 +26,7 @@ class SemicomputableCoin:
     ['1/4', '1/4', '9/32', '9/32', '25/32', '25/32']
     """
 
-    def __init__(
-        self, members: Callable[[], Iterable[int | None]] | Iterable[int | None] | None = None
-    ) -> None:
+    def __init__(self, members: Source[int] | None = None) -> None:
         self._members = _Restartable(_halting if members is None else members, "the set")
 
     def lower_bounds(self) -> Iterator[Fraction]:

@@ -19,12 +19,7 @@ from pyident.data.images import Size, common_size
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome, show
 from pyident.data.transitions import seen
-from pyident.families.fields.images import (
-    as_size,
-    pixels,
-    require_within_limits,
-    statistics,
-)
+from pyident.families.fields.images import as_size, pixels, require_within_limits, statistics
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError

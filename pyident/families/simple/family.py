@@ -36,6 +36,8 @@ _COMPARED = 20_000
 _STREAMING = 1 / 256  # the share of the work for a learner, which searches again and again
 _UNIFORM = Program("n")
 
+_Alphabet = tuple[Outcome, ...]
+
 
 class _Simples(Searched):
     _model: ClassVar[type[Simple]]
@@ -50,9 +52,7 @@ class _Simples(Searched):
         """Whether the program is listed. Some that plainly repeat an earlier one are not."""
 
     @abstractmethod
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]: ...
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]: ...
 
     @classmethod
     def _admits(cls, program: Program, bound: Program | None) -> bool:
@@ -118,7 +118,7 @@ def _first(family: type[_Simples], bounded: bool, count: int) -> tuple[Program, 
 
 @lru_cache(maxsize=4096)
 def _member(
-    family: type[_Simples], program: Program, alphabet: tuple[Outcome, ...], bound: Program | None
+    family: type[_Simples], program: Program, alphabet: _Alphabet, bound: Program | None
 ) -> Simple | None:
     """The program's model, if it is a member. It is cached for a learner's next search."""
     return family._model(program, alphabet, steps=bound) if family._admits(program, bound) else None
@@ -166,9 +166,7 @@ class SimplePmfs(_Simples):
     def _lists(cls, program: Program) -> bool:
         return program._memory == 0
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         counts = seen(sample)
         return search.for_counts([counts.get(x, 0) for x in alphabet], work)
 
@@ -196,9 +194,7 @@ class SimpleMeasures(_Simples):
     def _lists(cls, program: Program) -> bool:
         return Op.X in program._ops or program == _UNIFORM
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         run = as_run(sample)
         runs = list(map(Symbols(alphabet).translate(run._symbols).take, run._parts()))
         found = search.for_runs(runs, len(alphabet), work) if len(alphabet) <= WIDEST else ()

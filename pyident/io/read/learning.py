@@ -9,9 +9,7 @@ from pyident.base.family import Family
 from pyident.base.spec import Request
 from pyident.data.kinds import Data, Draws, Shape
 from pyident.data.outcomes import Outcome, sort_key
-from pyident.families import (
-    registry,
-)
+from pyident.families import registry
 from pyident.io.read.matching import symbols
 from pyident.io.read.notation import parse_families
 from pyident.learners.learner import Learner
