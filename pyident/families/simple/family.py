@@ -33,8 +33,10 @@ from pyident.support.steps import attempt
 
 _WALKED, _STEPS, _GLANCE, _NEAR = 200, 2000, 4096, 40
 _COMPARED = 20_000
-_STREAMING = 1 / 256  # of the work, for a learner, which searches again and again
+_STREAMING = 1 / 256  # the share of the work for a learner, which searches again and again
 _UNIFORM = Program("n")
+
+_Alphabet = tuple[Outcome, ...]
 
 
 class _Simples(Searched):
@@ -47,12 +49,10 @@ class _Simples(Searched):
     @classmethod
     @abstractmethod
     def _lists(cls, program: Program) -> bool:
-        """False for some programs that plainly say no more than an earlier one."""
+        """Whether the program is listed. Some that plainly repeat an earlier one are not."""
 
     @abstractmethod
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]: ...
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]: ...
 
     @classmethod
     def _admits(cls, program: Program, bound: Program | None) -> bool:
@@ -118,15 +118,18 @@ def _first(family: type[_Simples], bounded: bool, count: int) -> tuple[Program, 
 
 @lru_cache(maxsize=4096)
 def _member(
-    family: type[_Simples], program: Program, alphabet: tuple[Outcome, ...], bound: Program | None
+    family: type[_Simples], program: Program, alphabet: _Alphabet, bound: Program | None
 ) -> Simple | None:
-    """A model keeps what it has worked out, which a learner's next search can use."""
+    """The program's model, if it is a member. It is cached for a learner's next search."""
     return family._model(program, alphabet, steps=bound) if family._admits(program, bound) else None
 
 
 def _marginal(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
-    """Whether two programs are one measure is undecidable. Of the best, those count as one that fit
-    the data alike and draw the same run, twice as long, from the same random numbers."""
+    """The candidates, with those merged that seem to be one measure.
+
+    Whether two programs are one measure is undecidable. Of the best, those count as one that fit
+    the data alike and draw the same run, twice as long, from the same random numbers.
+    """
     found = sorted(found, key=lambda candidate: candidate.cost)
     firsts: dict[object, Candidate] = {}
     for candidate in found[: 4 * keep]:
@@ -163,9 +166,7 @@ class SimplePmfs(_Simples):
     def _lists(cls, program: Program) -> bool:
         return program._memory == 0
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         counts = seen(sample)
         return search.for_counts([counts.get(x, 0) for x in alphabet], work)
 
@@ -193,9 +194,7 @@ class SimpleMeasures(_Simples):
     def _lists(cls, program: Program) -> bool:
         return Op.X in program._ops or program == _UNIFORM
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         run = as_run(sample)
         runs = list(map(Symbols(alphabet).translate(run._symbols).take, run._parts()))
         found = search.for_runs(runs, len(alphabet), work) if len(alphabet) <= WIDEST else ()
@@ -203,7 +202,7 @@ class SimpleMeasures(_Simples):
 
 
 class BeyondChains(SimpleMeasures):
-    """To stand beside ``MarkovChains``: what the search finds that is not plainly a short chain."""
+    """The simple measures that are not plainly short chains, to stand beside ``MarkovChains``."""
 
     @property
     def _name(self) -> str:

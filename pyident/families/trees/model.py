@@ -14,7 +14,7 @@ from pyident.base.measure import as_run
 from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
 from pyident.base.views import Visited
-from pyident.data.kinds import Data, Run
+from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
 from pyident.data.tokens import are_characters
 from pyident.data.transitions import Context, suffix, transitions
@@ -93,7 +93,7 @@ class ContextTree(Markovian, Canonical):
         leaves: Mapping[Context, Categorical],
         beginnings: Mapping[Context, Categorical] | None = None,
     ) -> Self:
-        """Trusts that the tree is complete and least. By default a run begins uniformly."""
+        """The tree of leaves that are complete and minimal. By default a run begins uniformly."""
         tree = cls.__new__(cls)
         tree._leaves = dict(leaves)
         uniform = Categorical._even(tree._alphabet)
@@ -165,14 +165,12 @@ class ContextTree(Markovian, Canonical):
         return self._leaves.get(match) or self._beginnings.get(match)
 
     def log2prob(self, data: Any) -> float:
-        return 0 - float(self._bits(as_run(data)).sum())
+        return 0 - float(self.surprisal(data).sum())
 
     def surprisal(self, data: Any) -> Floats:
         """The bits that each symbol takes, given the symbols before it."""
-        return self._bits(as_run(data))
-
-    def _bits(self, run: Run) -> Floats:
-        """By the leaves: a deep tree meets far too many contexts of its full length."""
+        # They are found leaf by leaf, as a deep tree meets far too many full-length contexts.
+        run = as_run(data)
         codes, size = run._codes, len(run._symbols)
         past = np.arange(run.n) - np.repeat([0, *run._ends[:-1]], np.diff(run._ends, prepend=0))
         bits = np.full(run.n, math.inf)
@@ -270,7 +268,7 @@ class ContextTree(Markovian, Canonical):
 
 
 def as_context(key: Any, symbols: Collection[Outcome]) -> Context:
-    """Text is a context of its characters, unless some symbol is other than one character."""
+    """A key as a context. Text is split into characters if every symbol is one character."""
     context = as_outcome(key)
     if isinstance(context, tuple):
         return context
