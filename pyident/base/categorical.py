@@ -40,6 +40,7 @@ class Categorical(FloatPmf, Canonical):
     """
 
     _kind = "categorical"
+    _weights: dict[Any, int]  # sorted by outcome, positive and in lowest terms
 
     def __init__(self, weights: Mapping[Any, Any]) -> None:
         if not hasattr(weights, "items"):
@@ -61,7 +62,7 @@ class Categorical(FloatPmf, Canonical):
 
     @classmethod
     def _of(cls, weights: Mapping[Outcome, int]) -> Self:
-        """Trusts that the outcomes are sorted, and the weights positive and in lowest terms."""
+        """The row of sorted outcomes with positive weights in lowest terms. Nothing is checked."""
         row = cls.__new__(cls)
         row._weights = dict(weights)
         row._denominator = sum(weights.values())
@@ -69,12 +70,12 @@ class Categorical(FloatPmf, Canonical):
 
     @classmethod
     def _even(cls, outcomes: Iterable[Outcome]) -> Self:
-        """Trusts that the outcomes are sorted."""
+        """The uniform row on outcomes that are already sorted."""
         return cls._of(dict.fromkeys(outcomes, 1))
 
     @classmethod
-    def _scaled(cls, masses: Mapping[Outcome, Fraction]) -> Self:
-        """Trusts that the outcomes are sorted, and the masses positive."""
+    def _scaled(cls, masses: Mapping[Outcome, Fraction | int]) -> Self:
+        """The row of sorted outcomes with positive masses on any scale. Nothing is checked."""
         return cls._of(dict(zip(masses, lowest_terms(masses.values()), strict=True)))
 
     def prob(self, x: Any) -> Fraction:
@@ -140,7 +141,7 @@ class Categorical(FloatPmf, Canonical):
         return row
 
     def _shown(self) -> list[Outcome]:
-        """Numbers stay in order; other outcomes go from the likeliest down."""
+        """The outcomes to print: numbers in order, and others from the likeliest down."""
         outcomes = list(self._weights)
         if not all(isinstance(x, int | float | Fraction) for x in outcomes):
             outcomes.sort(key=self._weights.__getitem__, reverse=True)
@@ -165,11 +166,6 @@ class Categorical(FloatPmf, Canonical):
     def _latex(self) -> str:
         terms = [f"P({latex_text(show(x))}) = {latex_number(self.prob(x))}" for x in self._shown()]
         return r",\; ".join(terms + [r"\dots"] * (len(self._weights) > _SHOWN))
-
-
-def as_pmf(row: Any) -> Pmf:
-    """A pmf as it is; a mapping of weights as a ``Categorical``."""
-    return row if isinstance(row, Pmf) else Categorical(row)
 
 
 def as_categorical(model: object) -> Categorical | None:

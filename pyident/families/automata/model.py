@@ -45,13 +45,16 @@ class Path(NamedTuple):
 
     coded: Coded
     times: Floats  # how often each step is taken
-    edges: Codes  # the one that each step takes; -1 from an impossible step on
+    edges: Codes  # the edge that each step takes, or -1 from an impossible step on
     log2_starts: float | None = None
 
 
 class GraphModel(Canonical):
+    """A model that is a deterministic graph, with a rational row in each state."""
+
     _title: ClassVar[str]
     _graph: Graph
+    _initial = Categorical._of({0: 1})  # the distribution of the first state
     _by_state = True
 
     @property
@@ -76,11 +79,10 @@ class GraphModel(Canonical):
     def to_dot(self) -> str:
         """The graph for Graphviz. A state with a double ring can end the string."""
         lines = ["node [shape=circle];", "start [shape=point];"]
-        for state, weight in self._starts._weights.items():
-            share = Fraction(weight, self._starts._denominator)
-            lines.append(
-                f"start -> {state}{'' if share == 1 else f' [label={dot_text(str(share))}]'};"
-            )
+        for state in self._initial.outcomes():
+            share = self._initial.prob(state)
+            label = "" if share == 1 else f" [label={dot_text(str(share))}]"
+            lines.append(f"start -> {state}{label};")
         for state, token, probability, target in self._edges:
             if token is None:
                 lines.append(f'{state} [shape=doublecircle, label="{state}\\nend: {probability}"];')
@@ -88,10 +90,6 @@ class GraphModel(Canonical):
                 label = dot_text(f"{show(token)}: {probability}")
                 lines.append(f"{state} -> {target} [label={label}];")
         return dot_graph(lines)
-
-    @property
-    @abstractmethod
-    def _starts(self) -> Categorical: ...
 
     @abstractmethod
     def _path(self, data: Data) -> Path: ...
