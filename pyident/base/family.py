@@ -46,8 +46,6 @@ class Family(ABC):
     ['always H', 'always T', '1:1 (H=1/2, T=1/2)', '2:1 (T=2/3, H=1/3)']
     """
 
-    _is_form = False  # whether every member is in one of its forms, which can then refute it
-
     @abstractmethod
     def __iter__(self) -> Iterator[Model]: ...
 
@@ -96,6 +94,11 @@ class Family(ABC):
     def _blocks(self) -> Iterator[Block] | None:
         """The same list as tables, if the family can give them."""
         return None
+
+    @property
+    def _is_form(self) -> bool:
+        """Whether every member is in one of its forms, which can then refute it."""
+        return False
 
     def _forms(self, data: Data) -> Iterable[Form]:
         """The forms that the family offers for this data, by rising ``size``.
@@ -148,7 +151,6 @@ class Union(Searched):
         for family in families:
             self._members += family._members if isinstance(family, Union) else [family]
         self._choice = math.log2(len(self._members))
-        self._is_form = all(family._is_form for family in self._members)
 
     def __iter__(self) -> Iterator[Model]:
         return (entry.model for entry in self._entries() if entry)
@@ -202,6 +204,10 @@ class Union(Searched):
             in_order({token for part in parts for token in part.tokens}),
             any(part.partial for part in parts),
         )
+
+    @property
+    def _is_form(self) -> bool:
+        return all(family._is_form for family in self._members)
 
     def _forms(self, data: Data) -> Iterable[Form]:
         return Merged([family._forms(data) for family in self._members])

@@ -39,7 +39,8 @@ def compare(
     (True, [-0.12, -0.2, -0.04])
 
     Runs are compared as Markov chains: of the order that ``family`` pins, or else of the least that
-    no group refutes, as far as the data can bear. A family of laws adds each group's parameters to the estimates.
+    no group refutes, as far as the data can bear.
+    A family of laws adds each group's parameters to the estimates.
     """
     alpha = as_alpha(alpha)
     if not isinstance(groups, Mapping) or len(groups) < 2:

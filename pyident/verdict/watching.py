@@ -163,7 +163,10 @@ class FormWatch:
     def _look(self) -> None:
         if self._refuted_at is None and self._looked < self.n:
             bar = -math.log2(self._alpha)
-            if least_evidence(self._family._forms(self._data()), bar) >= bar:
+            forms = list(self._family._forms(data := self._data()))
+            # A family has no form for data that is too short, or that no member can give.
+            foreign = not forms and self._family.likelihood_bound(data) == -math.inf
+            if foreign or least_evidence(forms, bar) >= bar:
                 self._refuted_at = self.n
             self._looked = self.n
 
@@ -182,7 +185,7 @@ class FormWatch:
 
     @property
     def deficiency(self) -> float:
-        return self.latest.deficiency if self.latest else 0.0
+        return self.latest.deficiency if self.latest else math.inf if self._refuted_at else 0.0
 
     @property
     def worst(self) -> tuple[Gap, ...]:

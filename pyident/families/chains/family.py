@@ -50,7 +50,6 @@ class MarkovChains(Searched):
         self._ergodic = ergodic
         at_order = self._at_order if order is None else None
         self._declared = Traits("run", self._order or 0, at_order=at_order)
-        self._is_form = order is not None
 
     def _at_order(self, order: int) -> Family:
         return MarkovChains(self._alphabet, order=order, ergodic=self._ergodic)
@@ -84,6 +83,10 @@ class MarkovChains(Searched):
             - math.log2(len(source))
             + math.fsum(codes.bits(rows.row_prior(row, size)) for row in table.values())
         )
+
+    @property
+    def _is_form(self) -> bool:
+        return self._order is not None
 
     def _forms(self, data: Data) -> list[Form]:
         return orders(data, self._order)

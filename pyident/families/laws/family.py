@@ -20,7 +20,7 @@ from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.data.transitions import Sample, seen
 from pyident.families.laws.bins import are_binned
-from pyident.families.laws.forms import forms_of
+from pyident.families.laws.forms import forms_of, is_form
 from pyident.families.laws.kinds import LAWS, checked_pins, kind_named, spellings
 from pyident.families.laws.law import is_count, keywords, title
 from pyident.families.laws.members import Description, Members, members_of
@@ -107,6 +107,10 @@ class CountLaws(Searched):
             laws = spellings(model)
             prior = max(part.prior_of(model, laws) for part in self._walked)
         return self._choice + codes.bits(prior)
+
+    @property
+    def _is_form(self) -> bool:
+        return is_form(self._law, self._numbers)
 
     def _forms(self, data: Data) -> Iterable[Form]:
         return forms_of(self._law, self._numbers, data)

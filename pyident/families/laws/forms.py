@@ -173,3 +173,9 @@ def _reaches_its_top(sample: Cells) -> bool:
 def forms_of(kind: str | None, pins: Mapping[str, Any], data: Data) -> Iterable[Form]:
     """The named law's form on this data, or with no name all that suit it, the simplest first."""
     return _Laws(kind, pins, data)
+
+
+def is_form(kind: str | None, pins: Mapping[str, Any]) -> bool:
+    """Whether the law's form holds all its members: the data picks no trials and no threshold."""
+    picked = "start" if kind == "power_law_tail" else "trials" if kind in _OF_TRIALS[1:] else ""
+    return kind is not None and (not picked or picked in pins)
