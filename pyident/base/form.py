@@ -4,7 +4,7 @@ import heapq
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pyident.base.model import Model
 from pyident.base.views import Visited
@@ -72,6 +72,11 @@ class Form(ABC):
 
     def distance(self, alpha: float) -> float | None:
         """An anytime-valid upper bound on the total variation between the truth and ``model``."""
+        return None
+
+    def agreement(self, groups: Sequence[Self]) -> Evidence | None:
+        """Given this form on each of several groups, the evidence that their members differ. None
+        if the form has no test of its own for that."""
         return None
 
     def visits(self) -> list[Visited]:

@@ -82,8 +82,7 @@ class Transitions:
         """The same runs, counted with a shorter memory."""
         if order > self.order:
             raise InputError(
-                f"a chain of order {order} is past what the learner keeps (order {self.order}):"
-                " put one of the highest order early in the list"
+                f"a chain of order {order} is past what the learner keeps (order {self.order})"
             )
         if order == self.order:
             return self

@@ -7,7 +7,7 @@ bounds each cell's probability, and the best probabilities within those bounds b
 import itertools
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,8 +19,9 @@ _EDGE = math.asinh(REACH)  # boxes are halved on this scale, which is finest nea
 _ROUNDING = 1e-14
 
 # From the corners of boxes, by [box, corner, axis], to distribution functions by [box, k, cut],
-# between the least and the greatest of which all those of the box lie.
-Envelope: TypeAlias = Callable[[Floats], Floats]
+# between the least and the greatest of which all those of the box lie. The corners' own come first.
+# It may also know an upper bound on each probability, by [box, cell].
+Envelope: TypeAlias = Callable[[Floats], tuple[Floats, Any]]
 
 
 def likelihood_excess(
@@ -38,8 +39,10 @@ def likelihood_excess(
     while len(bounds) and work > 0:
         now, later = np.split(np.argsort(-bounds), [batch])
         work -= cost * max(len(now), 8)
-        found = envelope(2 * np.sinh(middles[now, None] + signs * halves[now, None]))
-        best = np.minimum(_best_within(found.min(axis=1), found.max(axis=1), counts), bounds[now])
+        found, caps = envelope(2 * np.sinh(middles[now, None] + signs * halves[now, None]))
+        best = np.minimum(
+            _best_within(found.min(axis=1), found.max(axis=1), caps, counts), bounds[now]
+        )
         alive = best > own + slack
         # A box is halved along the axis that moves the distribution most.
         corners = found[alive, : len(signs)].reshape(-1, *[2] * axes, found.shape[2])
@@ -47,7 +50,12 @@ def likelihood_excess(
             np.abs(np.diff(corners, axis=1 + i)).sum(axis=tuple(range(1, axes + 2)))
             for i in range(axes)
         ]
-        cut = np.eye(axes)[np.argmax(moves, axis=0)] * halves[now][alive] / 2
+        # Where none moves it, the widest is halved.
+        cut = (
+            np.eye(axes)[np.argmax(np.array(moves) + halves[now][alive].T / 4, axis=0)]
+            * halves[now][alive]
+            / 2
+        )
         middle, half = middles[now][alive], halves[now][alive] - cut
         middles = np.concatenate([middles[later], middle - cut, middle + cut])
         halves = np.concatenate([halves[later], half, half])
@@ -55,14 +63,14 @@ def likelihood_excess(
     return max(float(bounds.max(initial=-math.inf)) - own, slack)
 
 
-def _best_within(below: Floats, above: Floats, counts: Floats) -> Floats:
+def _best_within(below: Floats, above: Floats, caps: Any, counts: Floats) -> Floats:
     """For each box, at least the log-likelihood of any distribution between two functions.
 
     Any price on the total mass gives a bound, by Lagrangian duality. Bisection finds a good one.
     """
     below, above = (np.pad(f, ((0, 0), (1, 1)), constant_values=(0, 1)) for f in (below, above))
-    least = np.maximum(below[:, 1:] - above[:, :-1] - _ROUNDING, 0)
-    most = np.minimum(above[:, 1:] - below[:, :-1], 1) + _ROUNDING
+    most = np.minimum(above[:, 1:] - below[:, :-1], caps) + _ROUNDING
+    least = np.clip(below[:, 1:] - above[:, :-1] - _ROUNDING, 0, most)
     n = counts.sum()
     shares, price, step = counts / n, np.zeros((len(below), 1)), 4.0
     for _ in range(12 + int(math.log2(1 + n) / 2)):

@@ -51,9 +51,14 @@ def _side(names: tuple[str, str], t: int, x: int) -> str:
 
 
 def of_draws(groups: Numbers) -> Iterator[View]:
-    yield _view(7 / 8, groups)
-    if all(is_natural(x) for counts in groups.values() for x in counts):
-        yield from _cuts(1 / 8, groups)
+    """The outcomes themselves and, for natural numbers, the cuts between them.
+
+    The first draw, which is no evidence yet, settles whether the cuts get a share of the weight.
+    """
+    naturals = [is_natural(x) for counts in groups.values() for x in counts]
+    yield _view(5 / 8 if any(naturals) else 1, groups)
+    if all(naturals):
+        yield from _cuts(3 / 8, groups)
 
 
 def of_runs(groups: Mapping[str, Run], order: int) -> Iterator[View]:

@@ -66,14 +66,20 @@ def proportion(hits: float, n: float, alpha: float, trials: int = 1) -> Estimate
     return Estimate(hits / n, *expit(ends(is_kept, *_log_odds(hits, n))).tolist())
 
 
+def ln_rate_ratios(total: float, n: float, z: Floats, kappas: Floats) -> Floats:
+    """[point, urn]: the log-ratios against the Poisson laws with means e^z, on n counts with this
+    total. Here an urn is a gamma prior with that mean, which weighs as much as kappa counts."""
+    mean, both = np.exp(z)[:, None], kappas + n
+    mixed = _core.ln_negative_binomial(total, kappas * mean, kappas / both, n / both)
+    return np.asarray(mixed - _core.ln_poisson(total, n * mean))
+
+
 def rate(total: float, n: float, alpha: float) -> Estimate:
-    """The mean of n Poisson counts with this total. Each urn is a gamma prior with that mean."""
+    """The mean of n Poisson counts with this total."""
     kappas, weights = urns_for(n)
 
     def is_kept(z: Floats) -> Any:
-        mean, both = np.exp(z)[:, None], kappas + n
-        mixed = _core.ln_negative_binomial(total, kappas * mean, kappas / both, n / both)
-        return ln_sum(weights + mixed - _core.ln_poisson(total, n * mean)) < -math.log(alpha)
+        return ln_sum(weights + ln_rate_ratios(total, n, z, kappas)) < -math.log(alpha)
 
     found = ends(is_kept, math.log((total + 0.5) / n), (total + 0.5) ** -0.5)
     return Estimate(total / n, *np.exp(found).tolist())

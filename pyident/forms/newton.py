@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,12 +17,14 @@ Objective: TypeAlias = Callable[[Floats], Floats]  # from points by [point, axis
 
 
 class Minima(NamedTuple):
-    """By problem: the point, its value, the Hessian near it, and a tenth of a standard error."""
+    """By problem: the point, its value, the Hessian near it, a tenth of a standard error along each
+    axis, and whether the descent came to rest."""
 
     points: Floats
     values: Floats
     curvature: Floats
     scales: Floats
+    settled: Any
 
 
 def minimise(f: Objective, starts: Floats, n: float, free: Sequence[int] | None = None) -> Minima:
@@ -75,4 +77,6 @@ def minimise(f: Objective, starts: Floats, n: float, free: Sequence[int] | None 
         rescaled = (np.abs(np.log(scales[active] / h)) > 2).any(axis=1)
         if not len(active := active[(gain > _CLOSE * noise**2 * 100) | rescaled]):
             break
-    return Minima(points, values, curvature, scales)
+    return Minima(
+        points, values, curvature, scales, ~np.isin(np.arange(count), active) | (not size)
+    )

@@ -12,7 +12,7 @@ nothing is lost where that has one mode.
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -20,13 +20,13 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.form import Evidence
-from pyident.forms.intervals import ends
+from pyident.forms.intervals import ends, ln_rate_ratios
 from pyident.forms.newton import Minima, Objective, minimise
 from pyident.forms.urns import as_evidence, ln_sum, urns_for
 from pyident.support.arrays import Floats
 
 _NEAR = 10  # nats; urns that trail the best by more are left out while searching
-_STARTS = 3
+_FLAT = 25
 _SHIFTS = 2.0 ** -np.arange(0, 28, 1 / 3)
 _SHIFT_WEIGHTS = np.minimum(1, (24 / np.arange(1, len(_SHIFTS) + 1)) ** 6)
 _FIXED = 1 / 64
@@ -56,10 +56,11 @@ class Parametric:
         )
 
     def _likeliest(self, counts: Floats, starts: Floats) -> Minima:
-        first = starts[np.argsort(self.kl(starts, counts), kind="stable")[:_STARTS]]
-        found = minimise(
-            partial(self.kl, counts=counts), first[: 1 + 2 * (first.shape[1] > 1)], self.n
-        )
+        first = starts[np.argsort(self.kl(starts, counts), kind="stable")]
+        # Far out the likelihood is flat, so a descent from there finds no peak further in.
+        far = _is_far(first)
+        first = np.concatenate([first[~far][: 1 + 2 * (first.shape[1] > 1)], first[far][:1]])
+        found = minimise(partial(self.kl, counts=counts), first, self.n)
         best = found.values.argmin()
         return Minima(*(part[best : best + 1] for part in found))
 
@@ -88,16 +89,8 @@ class Parametric:
         return found, ratio
 
     def convex_evidence(self, others: Objective) -> Evidence:
-        """For one parameter, with half of the weight on other alternatives that are convex in it.
-
-        A convex function is nowhere below its value at a point by more than it rises on both sides.
-        """
-        found, ratio = self._least(others)
-        steps = np.array([[0], [-1], [1]]) * found.scales
-        value, *sides = ratio(found.points + steps).tolist()
-        settled = min(sides, default=value) > value - 1e-3 * max(1, self.n * 1e-12)
-        gap = 2 * max(abs(side - value) for side in sides) if settled else math.inf
-        return as_evidence(value - gap, value, self.n)
+        """For one parameter, with half of the weight on other ratios that are convex in it."""
+        return _convex_minimum(*self._least(others), self.n)
 
     def evidence(
         self, bar: float, excess: Callable[[Floats, Floats, float], float] | None
@@ -113,6 +106,8 @@ class Parametric:
         pseudo = np.exp(terms - high) @ _core.pseudo_count(np.maximum(balls, 1e-300), self._counts)
         better = self._likeliest(pseudo, np.concatenate([found.points, self._starts]))
         gap = max(float(self.kl(found.points, pseudo)[0] - better.values[0]), 0)
+        if not better.settled[0]:
+            gap = math.inf
         if excess:
             gap += excess(pseudo, better.points, (slack - gap) / 2) if gap < slack else math.inf
         return as_evidence(high - gap, high, self.n)
@@ -157,6 +152,33 @@ class Parametric:
         free = [i for i in range(starts.shape[1]) if i != axis]
         # From the fit, and also from where the other axes are not flat.
         both = np.concatenate([starts, starts])
-        both[len(z) :, free] = self._starts[self.kl(self._starts).argmin(), free]
+        both[len(z) :, free] = self._starts[
+            np.lexsort([self.kl(self._starts), _is_far(self._starts)])[0], free
+        ]
         least = minimise(self.kl, both, self.n, free).values.reshape(2, -1).min(axis=0)
         return least < room - math.log(alpha)
+
+
+def _is_far(points: Floats) -> Any:
+    return (np.abs(points) >= _FLAT).any(axis=1)
+
+
+def _convex_minimum(found: Minima, ratio: Objective, n: float) -> Evidence:
+    """A convex function is nowhere below a value by more than it rises from there on both sides."""
+    value, *sides = ratio(found.points + np.array([[0], [-1], [1]]) * found.scales).tolist()
+    settled = min(sides) > value - 1e-3 * max(1, n * 1e-12)
+    gap = 2 * max(abs(side - value) for side in sides) if settled else math.inf
+    return as_evidence(value - gap, value, n)
+
+
+def same_rate(groups: Sequence[tuple[int, int]]) -> Evidence:
+    """The evidence against one mean for groups of Poisson counts, given as totals and sizes."""
+    total, n = map(sum, zip(*groups, strict=True))
+    kappas, weights = urns_for(n)
+
+    def ratio(points: Floats) -> Floats:
+        return ln_sum(weights + sum(ln_rate_ratios(*own, points[:, 0], kappas) for own in groups))
+
+    return _convex_minimum(
+        minimise(ratio, np.log([[(total + 0.5) / n]]), total + n), ratio, total + n
+    )

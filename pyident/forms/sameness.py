@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ from pyident.forms.intervals import difference, odds_ratio, proportion
 from pyident.support.words import shorten
 
 _NEGATIVE = {"0", "false", "no", "n", "failure", "miss"}
+_ASSUMED = 3 / 4  # the weight of a form's own test of agreement
+_DESCRIBED = 8  # groups whose parameters are estimated
 _LARGEST = 2  # differences that are estimated
 
 
@@ -44,11 +46,23 @@ class Sameness(Form):
         # Another view is shown only if it is clearly more telling than the first.
         self._best = self._tests[int(np.argmax(np.append(bits[0] + 2, bits[1:])))][1]
         self.hit: Outcome = None  # of two outcomes, the one whose probability is compared
-        self.within: dict[str, Form] = {}  # by group, a form whose parameters are estimated
+        self._within: Mapping[str, Form] = {}
+        self._assumed: Evidence | None = None
 
     def evidence(self, bar: float) -> Evidence:
         weights = np.array([weight for weight, _ in self._tests])
-        return Evidence(*np.logaddexp2.reduce(weights[:, None] + self._found).tolist())
+        bits = np.logaddexp2.reduce(weights[:, None] + self._found)
+        if self._assumed:
+            bits = np.logaddexp2(
+                bits + math.log2(1 - _ASSUMED), np.add(self._assumed, math.log2(_ASSUMED))
+            )
+        return Evidence(*bits.tolist())
+
+    def assume(self, forms: Mapping[str, Form]) -> None:
+        """Takes each group to have this form, for its parameters and for a sharper test."""
+        first, *_ = own = list(forms.values())
+        self._within, self._assumed = forms if len(own) <= _DESCRIBED else {}, first.agreement(own)
+        self.remark = f"This assumes that each group has the form {first.name}."
 
     @property
     def model(self) -> Model:
@@ -81,7 +95,7 @@ class Sameness(Form):
     def estimates(self, alpha: float) -> dict[str, Estimate]:
         own = (
             (group, *item)
-            for group, form in self.within.items()
+            for group, form in self._within.items()
             for item in form.estimates(alpha).items()
         )
         return {f"{name} in {group}": found for group, name, found in own} | self._between(alpha)

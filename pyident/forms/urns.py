@@ -15,7 +15,7 @@ from pyident.support.information import rounding_bits
 
 _EVEN, _TAIL = 15, np.arange(40)
 KAPPAS = 2.0 ** np.arange(_EVEN + len(_TAIL))
-LN_WEIGHTS = np.log(np.append(np.ones(_EVEN), 8 / ((_TAIL + 4) * (_TAIL + 5))) / (_EVEN + 2))
+LN_WEIGHTS = np.log(np.append(np.ones(_EVEN), 4 / ((_TAIL + 4) * (_TAIL + 5))) / (_EVEN + 1))
 
 
 def urns_for(n: float, scale: float = 1) -> tuple[Floats, Floats]:

@@ -22,7 +22,7 @@ from pyident.verdict.checked import Check
 from pyident.verdict.checking import as_alpha
 from pyident.verdict.forms import check_form, until_one_stands
 
-_GROUPS, _DESCRIBED = 10_000, 8
+_GROUPS = 10_000
 
 
 def compare(
@@ -40,7 +40,8 @@ def compare(
 
     Runs are compared as Markov chains: of the order that ``family`` pins, or else of the least that
     no group refutes, as far as the data can bear.
-    A family of laws adds each group's parameters to the estimates.
+    A family of laws adds each group's parameters to the estimates, and for Poisson and binomial
+    laws a sharper test, which assumes the law.
     """
     alpha = as_alpha(alpha)
     if not isinstance(groups, Mapping) or len(groups) < 2:
@@ -80,12 +81,15 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
     if kind is Draws and len(total) == 2:
         typed = map(as_outcome, first) if isinstance(first, Mapping) else ()
         form.hit = hit_among([*typed, *in_order(total)])
-    if family and family._is_form and len(groups) <= _DESCRIBED:
-        form.within = {
+    if family and family._is_form:
+        within = {
             name: own
             for name, data in groups.items()
             for own in itertools.islice(family._forms(data), 1)
         }
+        if len(within) < len(groups):
+            raise InputError(f"{family._name} has no form for this data")
+        form.assume(within)
     return form
 
 

@@ -173,7 +173,7 @@ def _contrast(rival: Model, guess: Model) -> str:
 
 
 def _context(context: Context) -> str:
-    return shorten(" ".join(map(show, context)), 40)
+    return shorten(" ".join("None" if part is None else show(part) for part in context), 40)
 
 
 def aligned(header: list[str], rows: list[list[str]], left: int) -> list[str]:

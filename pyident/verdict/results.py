@@ -229,7 +229,11 @@ class Verdict:
         if self.structure_settled is not None:
             state = "settled" if self.structure_settled else "not settled"
             lines.append(f"- Structure: in the guess, {self._structure}. That is {state}.")
-        if self.resolution is not None:
+        if self.resolution == 1:
+            lines.append(
+                "- Resolution: some rows were used too seldom to say how far off they are."
+            )
+        elif self.resolution is not None:
             lines.append(
                 f"- Resolution: a true probability could be up to {self.resolution:.2g} away from"
                 " the guess's without the data showing it yet."

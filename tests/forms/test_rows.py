@@ -209,8 +209,12 @@ SOURCES = {
 @pytest.mark.parametrize("source", SOURCES)
 def test_groups_from_one_source_rarely_differ(source):
     draw = SOURCES[source]
+    family = CountLaws("poisson") if source == "counts" else None
     assert_rare(
-        [compare({"A": draw(2 * seed), "B": draw(2 * seed + 1)}).refuted for seed in range(100)]
+        [
+            compare({"A": draw(2 * seed), "B": draw(2 * seed + 1)}, family).refuted
+            for seed in range(100)
+        ]
     )
 
 

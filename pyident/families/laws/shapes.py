@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from pyident import _core
-from pyident.base.form import Estimate
+from pyident.base.form import Estimate, Evidence
 from pyident.base.pmf import Pmf
 from pyident.families.laws.compound import Blend, Hurdle, ZeroInflated
 from pyident.families.laws.models import (
@@ -27,11 +27,14 @@ from pyident.families.laws.models import (
     Uniform,
     Zipf,
 )
+from pyident.forms.homogeneity import Homogeneity
 from pyident.forms.intervals import expit, proportion, rate
+from pyident.forms.parametric import same_rate
 from pyident.support.arrays import Floats
 from pyident.support.words import plural
 
-_LOGITS, _SPREADS = (-4.0, -1.5, 0.0, 1.5, 4.0), (-2.0, 0.0, 2.0, 5.0, 9.0, 14.0)
+# The outermost starts are where a law becomes a narrower one, which a descent is slow to reach.
+_LOGITS, _SPREADS = (-30.0, -4.0, -1.5, 0.0, 1.5, 4.0), (-2.0, 0.0, 2.0, 5.0, 9.0, 14.0, 30.0)
 _OFFSETS = -2.0, -0.7, -0.2, 0.0, 0.2, 0.7  # of a start from the data's mean, on its axis
 _DISPERSIONS = 2.0 ** (np.arange(-2, 62) / 2)
 LN_WIDER = np.log(np.minimum(1, 2.0 ** ((23 - np.arange(64)) / 4)) / 30)
@@ -118,6 +121,10 @@ class Shape(ABC):
         """From the sum of n values, if that says all and the law has a conjugate prior."""
         return None
 
+    def agreement(self, groups: Sequence[tuple[int, int]]) -> Evidence | None:
+        """Likewise, the evidence against one member for groups with these sums and sizes."""
+        return None
+
 
 class PoissonShape(Shape):
     title, exponential, log_concave = "Poisson", True, True
@@ -138,6 +145,9 @@ class PoissonShape(Shape):
 
     def estimates(self, total: int, n: int, alpha: float) -> dict[str, Estimate]:
         return {"mean": rate(total, n, alpha)}
+
+    def agreement(self, groups: Sequence[tuple[int, int]]) -> Evidence:
+        return same_rate(groups)
 
 
 class BinomialShape(Shape):
@@ -172,6 +182,12 @@ class BinomialShape(Shape):
         p = proportion(total, n * self._trials, alpha, self._trials)
         return {"p": p, "mean": Estimate(*(self._trials * x for x in p))}
 
+    def agreement(self, groups: Sequence[tuple[int, int]]) -> Evidence | None:
+        rows = enumerate((total, n * self._trials - total) for total, n in groups)
+        return Homogeneity(
+            (0, i, x, count) for i, row in rows for x, count in enumerate(row)
+        ).evidence()
+
 
 class AnyBinomialShape(Shape):
     """The number of trials is a real number here, which only adds members.
@@ -182,7 +198,9 @@ class AnyBinomialShape(Shape):
     title = "Binomial of some number of trials"
 
     def _axes(self) -> dict[str, Axis]:
-        trials = Axis(self._trials_at, [math.log(self.seen[1] + 1) + k for k in (-6, -2, 0, 3)])
+        trials = Axis(
+            self._trials_at, [math.log(self.seen[1] + 1) + k for k in (-40, -6, -2, 0, 3)]
+        )
         if "p" in self.pins:
             return {"trials": trials}
         return {
@@ -268,7 +286,7 @@ class PoissonMixtureShape(Shape):
 
 def _two(axis: Axis, name: str) -> dict[str, Axis]:
     """The axes of a mixture, whose first part starts below the data's mean and the second above."""
-    centre, gaps = axis.starts[_OFFSETS.index(0)], np.array([0.02, 0.1, 0.3, 0.8, 2])
+    centre, gaps = axis.starts[_OFFSETS.index(0)], np.array([0, 0.02, 0.1, 0.3, 0.8, 2])
     low, high = (axis._replace(starts=(centre + sign * gaps).tolist()) for sign in (-1, 1))
     return {f"{name}1": low, f"{name}2": high, "weight": _chance()}
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -170,18 +170,22 @@ class LawForm(Form):
         if shape.by_ratios:  # they give the law only within x, so the share past it counts as free
             cells[-1] = 0
 
-        def envelope(corners: Floats) -> Floats:
+        def envelope(corners: Floats) -> tuple[Floats, Any]:
             with np.errstate(all="ignore"):
                 ln = np.maximum(
                     shape.ln(x, shape.values(corners.reshape(-1, corners.shape[2]))), -1e200
                 )
-            ln = ln.reshape(*corners.shape[:2], -1)
+            ln, caps = ln.reshape(*corners.shape[:2], -1), np.ones((len(corners), len(x) + 1))
             if shape.by_ratios:
                 ratios = np.diff(ln, prepend=ln[..., :1])
                 extremes = np.stack([ratios.min(axis=1), ratios.max(axis=1)], axis=1)
+                # No probability is more than its ratio to a neighbour's.
+                falling = np.pad(-extremes[:, 0, 1:], ((0, 0), (0, 1)))
+                caps[:, :-1] = np.exp(np.minimum(np.minimum(extremes[:, 1], falling), 0))
                 ln = np.concatenate([ratios, extremes], axis=1).cumsum(axis=2)
                 ln -= ln_sum(ln)[..., None]
-            return np.asarray(np.minimum(np.exp(ln).cumsum(axis=2), 1)[..., starts[1:]])
+            cdf = np.minimum(np.exp(ln).cumsum(axis=2), 1)[..., starts[1:]]
+            return cdf, np.add.reduceat(caps, np.flatnonzero(starts), axis=1)
 
         if not cells.any():
             return math.inf
@@ -229,6 +233,11 @@ class LawForm(Form):
             low = min(math.ceil(trials.low), high)
             found["trials"] = Estimate(min(max(round(trials.value), low), high), low, high)
         return found
+
+    def agreement(self, groups: Sequence[Self]) -> Evidence | None:
+        if self._shape.exponential and all(own._is_plain and own.is_possible for own in groups):
+            return self._shape.agreement([(own._sample.total, own._sample.n) for own in groups])
+        return None
 
     def _grid(self, first: int) -> tuple[Floats, Floats, Floats]:
         """Cells from a first value on: their counts, their probabilities, and those one step away
