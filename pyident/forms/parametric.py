@@ -28,7 +28,7 @@ from pyident.support.arrays import Floats
 _NEAR = 10  # nats; urns that trail the best by more are left out while searching
 _FLAT = 25
 _SHIFTS = 2.0 ** -np.arange(0, 28, 1 / 3)
-_SHIFT_WEIGHTS = np.minimum(1, (24 / np.arange(1, len(_SHIFTS) + 1)) ** 6)
+_SHIFT_WEIGHTS = np.minimum(1, (21 / np.arange(1, len(_SHIFTS) + 1)) ** 6)
 _FIXED = 1 / 64
 _GRID, _PRIOR_SCALE = np.linspace(-4, 4, 11), 2
 

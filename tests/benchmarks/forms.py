@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 
+import mpmath
 import numpy as np
 from scipy import stats
 
@@ -119,6 +120,10 @@ def power():
         print(f"  {name:40} {base:6.0f} {once / base:5.2f} {watching / base:5.2f}", flush=True)
 
 
+def zipf_information(s):
+    return float(mpmath.diff(lambda t: mpmath.log(mpmath.zeta(t)), s, 2))
+
+
 def width():
     print("An interval's width over Wald's, at n = 100, 1,000, 10,000 and 1,000,000")
     cases = {
@@ -132,7 +137,7 @@ def width():
             2 / 9 / 12,
         ),
         "geometric, p = 0.3": (stats.geom(0.3), CountLaws("geometric"), "p", 0.09 * 0.7),
-        "Zipf, exponent 2.5": (stats.zipf(2.5), CountLaws("zipf"), "exponent", 1 / 0.3536),
+        "Zipf, exponent 2.5": (stats.zipf(2.5), CountLaws("zipf"), "exponent", 1 / zipf_information(2.5)),
     }
     for name, (law, family, parameter, variance) in cases.items():
         ratios = []
