@@ -48,7 +48,7 @@ class CountLaws(Searched):
     >>> next(iter(CountLaws("binomial", trials=12)))
     Binomial(trials=12, p='1/2')
     >>> print(next(iter(CountLaws("poisson", low=1))))
-    Truncated(Poisson(rate=1), low=1)
+    Truncated(Poisson(rate=1/2), low=1)
     """
 
     def __init__(self, law: str | None = None, **pins: Any) -> None:
