@@ -121,6 +121,12 @@ def test_an_alphabet_from_zero_fixes_the_trials(names):
     assert family.search(data)[0] == Binomial(12, "13/25")
 
 
+def test_a_fit_at_the_edge_still_gets_a_simple_fraction():
+    guess = CountLaws("zero_inflated").search({0: 130, 1: 271, 2: 271, 3: 180, 4: 90, 5: 58})[0]
+    assert (guess.law, guess.share.numerator) == (Poisson(2), 1)
+    assert 20 <= guess.share.denominator <= 1000
+
+
 def test_a_stated_range_truncates_the_law():
     truth = Truncated(Poisson("3/2"), 1, 5)
     assert CountLaws(alphabet=range(1, 6)).search(truth.sample(5000, seed=1))[0] == truth

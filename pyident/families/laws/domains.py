@@ -95,7 +95,7 @@ class Coins(Domain):
     def near(self, fitted: Fraction, n: int) -> list[Fraction]:
         p = min(max(fitted, _TINY), 1 - _TINY)
         simple = [odds / (1 + odds) for odds in _approaching(p / (1 - p), n)]
-        return [value for value in _decimals(p) + simple if 0 < value < 1]
+        return (_decimals(p) if 2 * p < 1 else [1 - q for q in _decimals(1 - p)]) + simple
 
 
 class Positives(Line):
@@ -126,7 +126,7 @@ class Positives(Line):
         return simplest_between(low + margin, high - margin)
 
     def near(self, fitted: Fraction, n: int) -> list[Fraction]:
-        return [value for value in _decimals(fitted) + _approaching(fitted, n) if value]
+        return _decimals(fitted) + _approaching(fitted, n)
 
 
 class Exponents(Domain):
@@ -174,7 +174,9 @@ class Heads(Domain):
 
 def _approaching(value: Fraction, n: int) -> list[Fraction]:
     """The simplest fractions below and above a value, at distances down to about 1/sqrt(n)."""
-    ratios = [Fraction(4**i) for i in range(8, 0, -1)]
+    # A fit at the edge of the parameters can be very far from any simple value.
+    reach = math.ceil(max(value, 1 / value)).bit_length() // 2 + 1
+    ratios = [Fraction(4**i) for i in range(reach, 0, -1)]
     ratios += [1 + Fraction(1, 2**i) for i in range(n.bit_length() // 2 + 4)]
     return [
         simplest_between(*ends)
@@ -185,7 +187,8 @@ def _approaching(value: Fraction, n: int) -> list[Fraction]:
 
 def _decimals(value: Fraction) -> list[Fraction]:
     """Round numbers, which have shorter codes than their denominators suggest."""
-    return [Fraction(round(value * unit), unit) for unit in (8, 10, 16, 20, 100, 1000)]
+    units = 8, 10, 16, 20, 100, 1000
+    return [Fraction(max(round(value * unit), 1), unit) for unit in units]
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:

@@ -502,6 +502,10 @@ class Zipf(CountLaw):
             return float(tails[0])
         if tails[1] - tails[0] < -1e-3:  # or the subtraction would lose digits
             return float(tails[0] + log1mexp(tails[1] - tails[0]))
+        if low > 10**5:  # so far out, the sum is its integral from low - 1/2 to high + 1/2
+            excess, width = float(self.exponent - 1), math.log1p((high - low + 1) / (low - 0.5))
+            scale = math.log(low / excess) - excess * math.log1p(-0.5 / low)
+            return float(self._ln([low])[0] + scale + log1mexp(-excess * width))
         import mpmath
 
         with mpmath.workprec(192):
