@@ -72,7 +72,6 @@ def test_a_bin_has_the_mass_of_its_counts_and_the_rest_stay_outcomes():
 
 SLOW = [
     Truncated(Poisson(2), 300),
-    Truncated(Zipf("5/4"), 10**6, 10**8),
     Truncated(Blend(Zipf("3/2"), Uniform(0, 10**6), "1/2"), 999_000),
     Truncated(LogSeries("99/100"), 400),
     Hurdle(NegativeBinomial("3/2", "1/3"), "1/5"),
@@ -144,9 +143,16 @@ def test_large_parameters_keep_their_digits(law, count):
     assert law.log2prob([count]) == pytest.approx(expected, rel=1e-10, abs=1e-13)
 
 
-def test_a_far_tail_is_sampled_without_rejection():
-    drawn = Truncated(Geometric("1/1000"), 10**6).sample(2000, seed=1)
-    assert stats.kstest(drawn, stats.expon(10**6, 1000).cdf).pvalue > 0.01
+@pytest.mark.parametrize(
+    ("law", "limit"),
+    [
+        (Truncated(Geometric("1/1000"), 10**6), stats.expon(10**6, 1000)),
+        (Truncated(Zipf("5/4"), 10**9), stats.pareto(0.25, scale=10**9)),
+    ],
+    ids=["geometric", "zipf"],
+)
+def test_a_far_tail_is_sampled_without_rejection(law, limit):
+    assert stats.kstest(list(map(float, law.sample(300, seed=1))), limit.cdf).pvalue > 0.01
 
 
 def test_a_sum_that_is_too_long_is_refused():

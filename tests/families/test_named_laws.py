@@ -26,6 +26,7 @@ from pyident.families.laws import (
 )
 from pyident.io.read.learning import learner_named
 from pyident.io.read.notation import parse_families, parse_model
+from pyident.io.read.reading import read_data
 from pyident.testing import check_family
 
 SAXONY = dict(enumerate([3, 24, 104, 286, 670, 1033, 1343, 1112, 829, 478, 181, 45, 7]))
@@ -147,6 +148,11 @@ def test_binned_data_gets_a_binned_law(names):
     truth = Binned(Poisson("5/2"), ["0", "1", "2-3", "4", "5 or more"])
     family = parse_families(names, None) if names else None
     assert identify(truth.sample(5000, seed=1), family).model == truth
+
+
+def test_a_file_whose_last_row_is_three_or_more_is_a_table(tmp_path):
+    (path := tmp_path / "table.csv").write_text("k,count\n0,135\n1,271\n2,271\n3 or more,323\n")
+    assert identify(read_data(path).data).model == Binned(Poisson(2), ["0", "1", "2", "3 or more"])
 
 
 @pytest.mark.parametrize(("data", "alphabet"), [(["0", "1", "2"], None), ([0, 1], [0, 1])])

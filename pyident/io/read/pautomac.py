@@ -38,7 +38,8 @@ def find_header(lines: Lines) -> tuple[int, int] | None:
     start = max(1, 2, key=lambda start: sum(_fits(row, start) for row in rows))
     if start == 1 and len(head[top]) > 2:
         return None
-    widths = [len(row) for row in rows if _fits(row, start)]
+    # "3 or more,12" in a table of counts is no string of three symbols.
+    widths = [len(row) for row in rows if _fits(row, start) and row[1:2] != ["or"]]
     # A table of numbers can fit by chance, but its rows are as wide as its first.
     counted = len(widths) == len(rows) > 1 and int(head[top][0]) == len(lines) - top - 1
     unlike = 3 * len(widths) >= 2 * len(rows) and set(widths) - {len(head[top])}
