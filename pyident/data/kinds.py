@@ -34,8 +34,10 @@ class Draws:
     """
 
     _most = limits.OUTCOMES
+    _variables: tuple[str, ...] = ()  # the names of the parts of a joint outcome, where known
 
     def __init__(self, observations: Mapping[Any, Any] | Iterable[Any]) -> None:
+        self._variables = _column_names(observations)
         observations = counts_in_series(observations)
         # The outcomes and each draw's index among them, where the order of the draws is known.
         self._sequence: tuple[list[Outcome], Codes] | None = None
@@ -67,6 +69,11 @@ class Draws:
     def counts(self) -> Mapping[Outcome, int]:
         """How often each outcome came up, in sorted order. Counts given as zero are kept."""
         return MappingProxyType(self._counts)
+
+    def _named(self, variables: Iterable[str]) -> Self:
+        """Names the parts of the joint outcomes, for a reader that has just made the draws."""
+        self._variables = tuple(variables)
+        return self
 
     @cached_property
     def _seen(self) -> dict[Outcome, int]:
@@ -222,6 +229,12 @@ def _holds_runs(value: object) -> bool:
 
 def _is_series(values: Any) -> bool:
     return hasattr(values, "value_counts") and hasattr(values, "index") and values.ndim == 1
+
+
+def _column_names(values: Any) -> tuple[str, ...]:
+    """The names of a data frame's columns, or of the levels of a Series of counts."""
+    names = values.index.names if _is_series(values) else getattr(values, "columns", ())
+    return tuple(name if isinstance(name, str) else "" for name in names)
 
 
 def _is_single(index: Any) -> bool:

@@ -117,3 +117,8 @@ def show(outcome: Outcome) -> str:
     if isinstance(outcome, tuple):
         return "(" + ", ".join(map(show, outcome)) + ")"
     return printable(str(outcome)) or '""'
+
+
+def typed(outcome: Outcome) -> str:
+    """An outcome as it is typed in a model, where slashes join the parts of a joint one."""
+    return "/".join(map(typed, outcome)) if isinstance(outcome, tuple) else show(outcome)

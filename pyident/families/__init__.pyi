@@ -6,6 +6,7 @@ from .laws import CountLaws
 from .listed import CoListed, Listed
 from .rational_pmfs import RationalPmfs
 from .simple import SimpleMeasures, SimplePmfs
+from .tables import HardyWeinberg, Tables
 from .trees import ContextTrees
 
 __all__ = [
@@ -14,10 +15,12 @@ __all__ = [
     "ContextTrees",
     "CountLaws",
     "Grammars",
+    "HardyWeinberg",
     "Listed",
     "MarkovChains",
     "RandomFields",
     "RationalPmfs",
     "SimpleMeasures",
     "SimplePmfs",
+    "Tables",
 ]

@@ -10,6 +10,8 @@ from pyident.base.spec import Request, Spec
 MODULES = [
     "pyident.families.rational_pmfs",
     "pyident.families.laws.family",
+    "pyident.families.tables.family",
+    "pyident.families.tables.hardy_weinberg",
     "pyident.families.chains.family",
     "pyident.families.trees.family",
     "pyident.families.automata.family",

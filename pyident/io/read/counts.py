@@ -37,7 +37,8 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
         layout = f"a table of strings of {tokens} ({values[0]}) and counts ({counts})"
         return Found(Corpus(_add_up(strings, amounts, request)), layout)
     totals = _add_up(read_joint(values, request), amounts, request)
-    return Found(Draws(totals), f"a table of values ({listing(values)}) and counts ({counts})")
+    draws = Draws(totals)._named(column.name for column in values)
+    return Found(draws, f"a table of values ({listing(values)}) and counts ({counts})")
 
 
 def only_column(columns: list[Column]) -> Column:

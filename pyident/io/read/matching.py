@@ -7,7 +7,7 @@ from typing import Any
 
 from pyident.base.family import Family
 from pyident.data.kinds import Corpus, Data, Run, Shape
-from pyident.data.outcomes import Outcome, in_order, show
+from pyident.data.outcomes import Outcome, in_order, typed
 from pyident.data.tokens import are_characters
 from pyident.io.read import Reading
 from pyident.io.read.images import is_image
@@ -35,25 +35,25 @@ def wanted(
 
 
 def respelled(reading: Reading, alphabet: Iterable[Outcome]) -> Reading:
-    """Renames each symbol that differs from just one of the alphabet's in type or letter case."""
+    """Renames each symbol that differs from just one of the alphabet's in type or letter case.
+
+    The joint outcome ("round", "green") differs from the label "round/green" only in type.
+    """
     data, known = reading.data, set(alphabet)
     if not known:
         return reading
     shape = _spelled_in(data, known)
     found = symbols(data, shape)
-    unused: dict[str, list[Outcome]] = {}
-    for symbol in known.difference(found):
-        unused.setdefault(show(symbol).casefold(), []).append(symbol)
-    foreign: dict[str, list[Outcome]] = {}
-    for symbol in found:
-        if symbol not in known:
-            foreign.setdefault(show(symbol).casefold(), []).append(symbol)
-    names = {
-        theirs[0]: unused[text][0]
-        for text, theirs in foreign.items()
-        if len(theirs) == len(unused.get(text, ())) == 1
-    }
-    recased = [(old, new) for old, new in names.items() if show(old) != show(new)]
+    names: dict[Outcome, Outcome] = {}
+    for key in typed, lambda symbol: typed(symbol).casefold():
+        unused = _grouped(known.difference(found, names.values()), key)
+        foreign = _grouped((x for x in found if x not in known and x not in names), key)
+        names |= {
+            theirs[0]: unused[text][0]
+            for text, theirs in foreign.items()
+            if len(theirs) == len(unused.get(text, ())) == 1
+        }
+    recased = [(old, new) for old, new in names.items() if typed(old) != typed(new)]
     notes = [f"Letter case was ignored: {quote(a)} is read as {quote(b)}." for a, b in recased[:1]]
     spelled = {symbol: names.get(symbol, symbol) for symbol in found}
     # Strings of characters are texts, and all others are tuples, however the file wrote them.
@@ -73,6 +73,13 @@ def respelled(reading: Reading, alphabet: Iterable[Outcome]) -> Reading:
     return replace(reading, data=_renamed(data, rename), notes=(*reading.notes, *notes))
 
 
+def _grouped(found: Iterable[Outcome], key: Callable[[Outcome], str]) -> dict[str, list[Outcome]]:
+    groups: dict[str, list[Outcome]] = {}
+    for symbol in found:
+        groups.setdefault(key(symbol), []).append(symbol)
+    return groups
+
+
 def _spelled_in(data: Data, known: Collection[Outcome]) -> Shape:
     """Whether the alphabet is one of tokens, of pixels or of whole outcomes."""
     first = next(iter(data.counts))
@@ -88,6 +95,7 @@ def _renamed(data: Data, rename: Callable[[Outcome], Outcome]) -> Data:
     if isinstance(data, Run):
         return Run(*(list(map(rename, sequence)) for sequence in data.sequences))
     if data._sequence is None:
-        return type(data)({rename(x): count for x, count in data.counts.items()})
+        counts = {rename(x): count for x, count in data.counts.items()}
+        return type(data)(counts)._named(data._variables)
     outcomes = list(map(rename, data._sequence[0]))
-    return type(data)(map(outcomes.__getitem__, data._sequence[1].tolist()))
+    return type(data)(map(outcomes.__getitem__, data._sequence[1].tolist()))._named(data._variables)

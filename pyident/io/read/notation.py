@@ -1,5 +1,7 @@
 """Models and families as people type them: ``round=3,wrinkled=1``, ``binomial:trials=12``."""
 
+import itertools
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -14,6 +16,7 @@ from pyident.families import (
     registry,
 )
 from pyident.io.read.loading import load
+from pyident.support import limits
 from pyident.support.errors import InputError, naming
 from pyident.support.text import read_text
 from pyident.support.words import printable, quote
@@ -38,7 +41,11 @@ def parse_outcomes(labels: Sequence[str]) -> list[Outcome]:
 
 
 def parse_model(text: str) -> Model:
-    """A model file, a grammar, weights such as ``H=1,T=2``, or a law: ``poisson:rate=7/2``."""
+    """A model file, a grammar, weights such as ``H=1,T=2``, or a law: ``poisson:rate=7/2``.
+
+    Weights joined by a star are independent variables: ``H=1,T=1*red=3,white=1``. A label such as
+    ``H/red`` stays text, and ``matching`` spells a file's joint outcomes in the same way.
+    """
     specs = registry.specs()
     for suffix, read in (item for spec in specs for item in spec.files.items()):
         if text.lower().endswith(suffix):
@@ -53,11 +60,30 @@ def parse_model(text: str) -> Model:
         return spec.model(parse_settings(rest))
     if spec and rest:
         raise InputError(f"{quote(name)} is a family, not one model: use identify --family")
-    weights = parse_settings(text)
+    factors = [parse_settings(factor) for factor in _factors(text)]
     if any(rest.partition("=")[0].strip() in spec.parameters for spec in specs):
         laws = ", ".join(spec.names[0] for spec in specs if spec.model)
         raise InputError(f"no law is called {quote(name)}: there are {laws}")
-    return Categorical(dict(zip(parse_outcomes(list(weights)), weights.values(), strict=True)))
+    rows = [
+        Categorical(dict(zip(parse_outcomes(list(f)), f.values(), strict=True))) for f in factors
+    ]
+    return _product(rows) if rows[1:] else rows[0]
+
+
+def _factors(text: str) -> list[str]:
+    """The text cut at each star that follows a weight. Any other star is part of a label."""
+    stars = [match.end() for match in re.finditer(r"=\s*[0-9.][0-9./eE+-]*\s*\*", text)]
+    return [text[start : end - 1] for start, end in itertools.pairwise([0, *stars, len(text) + 1])]
+
+
+def _product(rows: Sequence[Categorical]) -> Categorical:
+    """The joint distribution of independent variables."""
+    limits.require(
+        math.prod(len(row._weights) for row in rows), limits.OUTCOMES, "distinct outcomes"
+    )
+    cells = itertools.product(*(row._weights for row in rows))
+    weights = map(math.prod, itertools.product(*(row._weights.values() for row in rows)))
+    return Categorical(dict(zip(cells, weights, strict=True)))
 
 
 def parse_families(

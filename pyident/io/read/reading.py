@@ -14,7 +14,7 @@ from pyident.base.model import Model
 from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
 from pyident.data.kinds import Draws, Run, Shape
-from pyident.data.outcomes import Outcome
+from pyident.data.outcomes import Outcome, typed
 from pyident.io.read.characters import are_character_runs, read_character_runs
 from pyident.io.read.corpus import read_string_lines
 from pyident.io.read.counts import is_uniq_output, read_uniq_output
@@ -107,6 +107,8 @@ def _suited(model: Model, lines: Lines, request: Request) -> Request:
     def possible(**flags: Any) -> list[bool]:
         with suppress(InputError, csv.Error):
             outcomes = _read(lines, replace(request, notes=[], **flags)).data.counts
+            if slashes and "columns" in flags:
+                return [typed(outcome) in listed for outcome in outcomes]
             if isinstance(model, Pmf):
                 return [log2 > -math.inf for log2 in model._log2(list(outcomes)).tolist()]
             return [outcome in listed for outcome in outcomes]
@@ -115,8 +117,10 @@ def _suited(model: Model, lines: Lines, request: Request) -> Request:
     listed = dict.fromkeys(itertools.islice(model.outcomes(), limits.WALK))
     first = next(iter(listed), None)
     others: list[dict[str, Any]] = [{"tokens": "words", "header": bool(request.header)}]
-    if isinstance(first, tuple):
-        others.append({"columns": tuple(str(i + 1) for i in range(len(first)))})
+    slashes = first.count("/") if isinstance(first, str) and isinstance(model, Pmf) else 0
+    if isinstance(first, tuple) or slashes:
+        width = len(first) if isinstance(first, tuple) else slashes + 1
+        others.append({"columns": tuple(str(i + 1) for i in range(width))})
     if not isinstance(model, Pmf):
         others.append({"tokens": "chars"})
     elif request.kind is None and isinstance(first, str | tuple):

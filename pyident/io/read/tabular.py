@@ -100,7 +100,7 @@ def _read_observations(table: Table, columns: list[Column], request: Request) ->
     if request.ordered:
         return read_trials(outcomes, layout, table, columns, request)
     request.offer("The values are read as independent draws. --as run uses their order.")
-    return Found(Draws(outcomes), layout)
+    return Found(Draws(outcomes)._named(column.name for column in columns), layout)
 
 
 def _note_list(column: Column, request: Request) -> None:

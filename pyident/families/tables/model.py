@@ -1,0 +1,252 @@
+"""A joint distribution that is a product of rational rows along a junction tree."""
+
+import itertools
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self, TypeAlias, TypeGuard
+
+import numpy as np
+
+from pyident.base.categorical import Categorical
+from pyident.base.model import Canonical, Model
+from pyident.base.pmf import FloatPmf, Pmf
+from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, typed
+from pyident.data.transitions import Context
+from pyident.families.tables.structure import (
+    Clique,
+    Structure,
+    Variables,
+    of_margins,
+    variable_names,
+)
+from pyident.support import limits
+from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import InputError
+from pyident.support.rationals import log2_ratio
+
+Cell: TypeAlias = tuple[Outcome, ...]
+Levels: TypeAlias = tuple[tuple[Outcome, ...], ...]  # the sorted values of each variable
+# For each value of a clique's separator, the row of the values of its new variables.
+Factor: TypeAlias = dict[Cell, Categorical]
+
+_SHOWN = 16
+
+
+def is_cell(outcome: object, width: int) -> TypeGuard[Cell]:
+    return isinstance(outcome, tuple) and len(outcome) == width
+
+
+def project(cell: Any, variables: Variables) -> Cell:
+    return tuple(map(cell.__getitem__, variables))
+
+
+def split(counts: Mapping[Any, int], clique: Clique) -> dict[Cell, dict[Outcome, int]]:
+    """The sorted counts of the clique's new variables, for each value of its separator."""
+    rows: dict[Any, dict[Outcome, int]] = {}
+    for cell, count in counts.items():
+        row, new = rows.setdefault(project(cell, clique.given), {}), project(cell, clique.new)
+        row[new] = row.get(new, 0) + count
+    return {given: {x: row[x] for x in in_order(row)} for given, row in rows.items()}
+
+
+def reached(structure: Structure, factors: Sequence[Factor]) -> list[Any]:
+    """The possible values of the separator of the first clique that has no factor yet."""
+    if not (wanted := structure[len(factors)].given):
+        return [()]
+    home = next(i for i, clique in enumerate(structure) if set(wanted) <= set(clique.variables))
+    places = tuple(map((structure[home].given + structure[home].new).index, wanted))
+    rows: Any = factors[home].items()
+    return list(in_order({project(given + x, places) for given, row in rows for x in row._weights}))
+
+
+class Factored(FloatPmf, Canonical):
+    """A member of ``Tables``. It equals the ``Categorical`` that has the same probabilities."""
+
+    _kind = "table"
+
+    def __init__(self, structure: Structure, factors: Sequence[Factor], names: Sequence[str] = ()):
+        """Trusts that each factor has a row for just the possible values of its separator."""
+        self._structure, self._factors = structure, list(factors)
+        self._order = [v for clique in structure for v in clique.new]
+        self._names = variable_names(names, len(self._order))
+
+    @classmethod
+    def _fitted(cls, structure: Structure, counts: Mapping[Any, int], names: Sequence[str]) -> Self:
+        """The maximum-likelihood member of the structure, whose rows are the frequencies."""
+        factors = [
+            {given: _reduced(row) for given, row in split(counts, clique).items()}
+            for clique in structure
+        ]
+        return cls(structure, factors, names)
+
+    @property
+    def margins(self) -> list[list[int]]:
+        """The cliques, as ``Tables`` takes them."""
+        return [list(clique.variables) for clique in self._structure]
+
+    @property
+    def _levels(self) -> Levels:
+        used: list[Any] = [{x for row in f.values() for x in row._weights} for f in self._factors]
+        columns = [in_order(set(column)) for cells in used for column in zip(*cells, strict=True)]
+        return tuple(columns[place] for place in self._places)
+
+    def _ratio(self, x: Outcome) -> tuple[int, int]:
+        if not is_cell(x, len(self._order)):
+            return 0, 1
+        above = below = 1
+        for (new, given), factor in zip(self._structure, self._factors, strict=True):
+            row = factor[project(x, given)]
+            if not (above := above * row._weights.get(project(x, new), 0)):
+                break
+            below *= row._denominator
+        return above, below
+
+    def prob(self, x: Any) -> Fraction:
+        return Fraction(*self._ratio(as_outcome(x)))
+
+    def _log2(self, outcomes: Sequence[Outcome]) -> Floats:
+        return np.array([log2_ratio(*self._ratio(x)) for x in outcomes], float)
+
+    def _cells(self, values: Cell = (), depth: int = 0) -> Iterator[tuple[Cell, int]]:
+        """The possible cells, with their variables in the cliques' order and with whole weights."""
+        row = self._factors[depth][project(values, self._separators[depth])]
+        scale = self._scales[depth] // row._denominator
+        parts: Any = row._weights.items()
+        if depth + 1 == len(self._factors):
+            return ((values + x, weight * scale) for x, weight in parts)
+        return (
+            (cell, weight * scale * rest)
+            for x, weight in parts
+            for cell, rest in self._cells(values + x, depth + 1)
+        )
+
+    @cached_property
+    def _separators(self) -> list[Variables]:
+        return [tuple(map(self._order.index, clique.given)) for clique in self._structure]
+
+    @cached_property
+    def _places(self) -> Variables:
+        return tuple(map(self._order.index, range(len(self._order))))
+
+    @cached_property
+    def _scales(self) -> list[int]:
+        return [math.lcm(*{row._denominator for row in rows.values()}) for rows in self._factors]
+
+    @cached_property
+    def _flat(self) -> Categorical | None:
+        """The same distribution as one row, unless that is past the limits."""
+        narrowest = (min(len(row._weights) for row in rows.values()) for rows in self._factors)
+        if math.prod(narrowest) > limits.OUTCOMES:
+            return None
+        cells = list(itertools.islice(self._cells(), limits.OUTCOMES + 1))
+        if len(cells) > limits.OUTCOMES:
+            return None
+        weights: dict[Outcome, int] = {project(x, self._places): weight for x, weight in cells}
+        return _reduced({x: weights[x] for x in in_order(weights)})
+
+    @property
+    def _table(self) -> Mapping[Outcome, int] | None:
+        return self._flat and self._flat._weights
+
+    def _row(self, context: Context) -> Pmf:
+        return self._flat or self
+
+    def _finite_rows(self) -> Mapping[Context, Categorical] | None:
+        return self._flat and {(): self._flat}
+
+    def outcomes(self) -> Iterator[Outcome]:
+        if self._flat:
+            return self._flat.outcomes()
+        return (project(x, self._places) for x, _ in self._cells())
+
+    def _above(self, bound: float) -> list[Outcome]:
+        return list(self._table or itertools.islice(self.outcomes(), limits.WALK))
+
+    @cached_property
+    def _key(self) -> Hashable:
+        if self._flat:
+            return self._flat._key
+        return self._structure, *(frozenset(factor.items()) for factor in self._factors)
+
+    def _sample(self, n: int, random: Rng) -> list[Any]:
+        drawn: list[Any] = [()] * n
+        for separator, factor in zip(self._separators, self._factors, strict=True):
+            streams: Any = {given: row._stream(random) for given, row in factor.items()}
+            drawn = [x + next(streams[project(x, separator)]) for x in drawn]
+        return [project(x, self._places) for x in drawn]
+
+    def _fields(self) -> Document:
+        factors = [
+            [[outcome_to_json(given), row._pairs()] for given, row in factor.items()]
+            for factor in self._factors
+        ]
+        return {"variables": list(self._names), "margins": self.margins, "factors": factors}
+
+    @classmethod
+    def _from_fields(cls, fields: Document) -> Self:
+        names, margins = fields["variables"], fields["margins"]
+        used = [v for margin in margins for v in margin]
+        if not (
+            all(isinstance(name, str) for name in names)
+            and all(map(is_natural, used))
+            and set(used) == set(range(len(names)))
+            and 1 < len(names) <= limits.VARIABLES
+            and all(margins)
+            and (structure := of_margins(margins))
+            and len(structure) == len(fields["factors"])
+        ):
+            raise InputError("the variables, margins and factors make no decomposable model")
+        factors: list[Factor] = []
+        for clique, pairs in zip(structure, fields["factors"], strict=True):
+            rows: Any = {x: Categorical._from_pairs(p) for x, p in pairs_from_json(pairs).items()}
+            if set(rows) != set(reached(structure, factors)):
+                raise InputError("a factor needs a row for each possible value of its separator")
+            if not all(is_cell(x, len(clique.new)) for row in rows.values() for x in row._weights):
+                raise InputError("a row's outcomes must have one value for each new variable")
+            factors.append(rows)
+        return cls(structure, factors, names)
+
+    def _term(self, clique: Clique, rows: Factor) -> str:
+        head = " given ".join(
+            "/".join(self._names[v] for v in variables) for variables in clique if variables
+        )
+        shown = [
+            f"{typed(given)}: " * bool(given) + _odds(row)
+            for given, row in itertools.islice(rows.items(), _SHOWN)
+        ]
+        more = [f"and {len(rows) - _SHOWN:,} more"] * (len(rows) > _SHOWN)
+        return f"{head} ({'; '.join(shown + more)})"
+
+    def _contrast(self, guess: Model) -> str:
+        if not isinstance(guess, Factored) or len(self._structure) == len(guess._structure) == 1:
+            return ""
+        known, terms = dict(zip(guess._structure, guess._factors, strict=True)), []
+        for clique, factor in zip(self._structure, self._factors, strict=True):
+            if rows := {x: r for x, r in factor.items() if known.get(clique, {}).get(x) != r}:
+                terms.append(self._term(clique, rows))
+        return " * ".join(terms)
+
+    def __str__(self) -> str:
+        if len(self._structure) == 1:
+            return str(self._factors[0][()])
+        return " * ".join(map(self._term, self._structure, self._factors))
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def _reduced(weights: Mapping[Outcome, int]) -> Categorical:
+    common = math.gcd(*weights.values())
+    return Categorical._of({x: weight // common for x, weight in weights.items()})
+
+
+def _odds(row: Categorical) -> str:
+    cells: Any = row._weights
+    if len(cells) > _SHOWN:
+        return f"{len(cells):,} weights out of {row._denominator:,}"
+    labels = ":".join(map(typed, cells))
+    weights = ":".join(map(str, cells.values()))
+    return f"{labels} = {weights}" if len(cells) > 1 else f"always {labels}"
