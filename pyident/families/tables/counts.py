@@ -82,7 +82,7 @@ class Table:
         return bits
 
     def stepwise(self) -> list[Structure]:
-        """Independence, the structures that adding the best edge leads to, and the saturated one."""
+        """Forward selection from independence, an edge at a time; then the saturated model."""
         path, pairs = [independence(self.width)], edges_of([range(self.width)])
         edges: Edges = frozenset()
         while edges != pairs and min(path, key=self.score) in path[-_PATIENCE:]:

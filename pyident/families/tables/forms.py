@@ -28,9 +28,9 @@ class TableForm(Form):
         remarks = ["It allows any dependence, so no data can refute it."] * (len(structure) == 1)
         if self._is_two_by_two:
             first, second = (self._event((0,), (level,)) for level in table.levels[0])
+            hit = self._event((1,), table.levels[1][:1])
             remarks.append(
-                f"The odds ratio and the difference are of {self._event((1,), table.levels[1][:1])},"
-                f" for {first} against {second}."
+                f"The odds ratio and the difference are of {hit}, for {first} against {second}."
             )
         self.remark = " ".join(remarks)
 

@@ -30,7 +30,7 @@ def _parts(label: Outcome) -> tuple[str, str, str] | None:
 def told(labels: Collection[Outcome]) -> Genotypes | None:
     """The genotypes that these labels are some of, if that is clear.
 
-    Numbers count the copies of an allele. Of two named alleles, the first in sorted order is counted.
+    Numbers count the copies of an allele. Of two named alleles, the one that sorts first counts.
     """
     if set(labels) <= {0, 1, 2}:
         return Genotypes(0, 1, 2)
