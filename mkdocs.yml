@@ -57,6 +57,7 @@ nav:
       - corpora.md
       - images.md
   - Families:
+      - tables.md
       - context-trees.md
       - automata.md
       - grammars.md

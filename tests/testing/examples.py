@@ -13,9 +13,11 @@ def _coins():
 
 _ARGUMENTS = {
     "CountLaws": [(), ("poisson",)],
+    "HardyWeinberg": [(["AA", "Aa", "aa"],)],
     "Listed": [(_coins,)],
     "CoListed": [(_coins, [None] * 300 + [3, 1])],
     "RationalPmfs": [("HT",), ("abc",)],
+    "Tables": [()],
 }
 
 PUBLIC = [getattr(pyident, name) for name in pyident.__all__]
@@ -29,6 +31,7 @@ FAMILIES = {
 FAMILIES["machines"] = families.Automata("ab", endless=True)
 FAMILIES["trees of depth 1"] = families.ContextTrees("ab", depth=1)
 FAMILIES["RandomFields"] = families.RandomFields("ab", shape=(1, 2))
+FAMILIES["Tables"] = families.Tables(levels=["ab", "xy"])
 FAMILIES["union"] = FAMILIES["CountLaws1"] | families.RationalPmfs([0, 1])
 
 

@@ -1,7 +1,7 @@
 """A contingency table: its margins, how well a structure can fit it, and forward selection."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def levels_of(outcomes: Collection[Any]) -> Levels | None:
 class Table:
     """The positive counts of joint outcomes, with the levels and names of the variables."""
 
-    def __init__(self, counts: dict[Any, int], levels: Levels, names: Sequence[str]) -> None:
+    def __init__(self, counts: Mapping[Any, int], levels: Levels, names: Sequence[str]) -> None:
         self.counts, self.levels, self.width = counts, levels, len(levels)
         self.names, self.n = variable_names(names, self.width), sum(counts.values())
         self._times = np.array(list(counts.values()), float)

@@ -1,5 +1,6 @@
 """A decomposable structure as a form: the test of its independences, and its estimates."""
 
+import itertools
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,7 @@ from pyident.base.form import Estimate, Evidence, Form
 from pyident.data.kinds import Data
 from pyident.data.outcomes import show
 from pyident.families.tables.counts import Table
-from pyident.families.tables.model import Cell, Factored, project, split
+from pyident.families.tables.model import Cell, Factored, projected, split
 from pyident.families.tables.structure import Structure, Variables, title
 from pyident.forms import intervals
 from pyident.forms.distance import distance
@@ -45,12 +46,11 @@ class TableForm(Form):
     @cached_property
     def _test(self) -> Homogeneity:
         cells: list[Any] = []
-        earlier = self._structure[0].new
+        counts, earlier = self._table.counts, self._structure[0].new
         for new, given in self._structure[1:]:
-            cells += (
-                ((new, project(x, given)), project(x, earlier), project(x, new), count)
-                for x, count in self._table.counts.items()
-            )
+            strata = zip(itertools.repeat(new), projected(counts, given))
+            rows, outcomes = projected(counts, earlier), projected(counts, new)
+            cells += zip(strata, rows, outcomes, counts.values(), strict=True)
             earlier += new
         return Homogeneity(cells)
 

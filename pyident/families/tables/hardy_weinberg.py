@@ -46,7 +46,7 @@ class HardyWeinberg(Searched):
         self._genotypes = Genotypes(*map(as_outcome, reversed(given)))
         if (plain := told(self._alphabet)) and plain.one != self._genotypes.one:
             raise InputError(f"the heterozygote, {show(plain.one)}, must be in the middle")
-        if plain == (0, 1, 2):
+        if plain and plain.one == 1:
             self._genotypes = plain
 
     def _label_bits(self, genotypes: Genotypes) -> float:
@@ -154,7 +154,7 @@ def _default(request: Request) -> HardyWeinberg | None:
         return None
     labels = request.alphabet or request.data.counts
     genotypes = told(labels) if len(labels) == 3 else None
-    if not genotypes or genotypes == (0, 1, 2) or not set(seen(request.data)) <= set(labels):
+    if not genotypes or genotypes.one == 1 or not set(seen(request.data)) <= set(labels):
         return None
     return HardyWeinberg(reversed(genotypes) if request.alphabet else None)
 

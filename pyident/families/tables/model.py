@@ -2,9 +2,10 @@
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Self, TypeAlias, TypeGuard
 
 import numpy as np
@@ -32,7 +33,7 @@ Levels: TypeAlias = tuple[tuple[Outcome, ...], ...]  # the sorted values of each
 # For each value of a clique's separator, the row of the values of its new variables.
 Factor: TypeAlias = dict[Cell, Categorical]
 
-_SHOWN = 16
+_RATIO, _SHOWN = 4, 16  # the most outcomes that are printed as a ratio, and at all
 
 
 def is_cell(outcome: object, width: int) -> TypeGuard[Cell]:
@@ -43,11 +44,18 @@ def project(cell: Any, variables: Variables) -> Cell:
     return tuple(map(cell.__getitem__, variables))
 
 
+def projected(cells: Collection[Any], variables: Variables) -> Iterator[Any]:
+    """``project`` of each cell, with no Python call for one."""
+    columns = (map(itemgetter(v), cells) for v in variables)
+    return zip(*columns, strict=True) if variables else itertools.repeat((), len(cells))
+
+
 def split(counts: Mapping[Any, int], clique: Clique) -> dict[Cell, dict[Outcome, int]]:
     """The sorted counts of the clique's new variables, for each value of its separator."""
     rows: dict[Any, dict[Outcome, int]] = {}
-    for cell, count in counts.items():
-        row, new = rows.setdefault(project(cell, clique.given), {}), project(cell, clique.new)
+    keys = projected(counts, clique.given), projected(counts, clique.new)
+    for given, new, count in zip(*keys, counts.values(), strict=True):
+        row = rows.setdefault(given, {})
         row[new] = row.get(new, 0) + count
     return {given: {x: row[x] for x in in_order(row)} for given, row in rows.items()}
 
@@ -93,22 +101,36 @@ class Factored(FloatPmf, Canonical):
         columns = [in_order(set(column)) for cells in used for column in zip(*cells, strict=True)]
         return tuple(columns[place] for place in self._places)
 
-    def _ratio(self, x: Outcome) -> tuple[int, int]:
-        if not is_cell(x, len(self._order)):
-            return 0, 1
+    def prob(self, x: Any) -> Fraction:
+        if not is_cell(cell := as_outcome(x), len(self._order)):
+            return Fraction(0)
         above = below = 1
         for (new, given), factor in zip(self._structure, self._factors, strict=True):
-            row = factor[project(x, given)]
-            if not (above := above * row._weights.get(project(x, new), 0)):
+            row = factor[project(cell, given)]
+            if not (above := above * row._weights.get(project(cell, new), 0)):
                 break
             below *= row._denominator
-        return above, below
+        return Fraction(above, below)
 
-    def prob(self, x: Any) -> Fraction:
-        return Fraction(*self._ratio(as_outcome(x)))
+    @cached_property
+    def _logs(self) -> list[dict[Cell, float]]:
+        """Each factor's log-probabilities, by the values of its separator and new variables."""
+        factors: Any = self._factors
+        return [
+            {
+                given + x: log2_ratio(weight, row._denominator)
+                for given, row in factor.items()
+                for x, weight in row._weights.items()
+            }
+            for factor in factors
+        ]
 
     def _log2(self, outcomes: Sequence[Outcome]) -> Floats:
-        return np.array([log2_ratio(*self._ratio(x)) for x in outcomes], float)
+        width, total = len(self._order), np.zeros(len(outcomes))
+        cells = [x if is_cell(x, width) else (None,) * width for x in outcomes]
+        for (new, given), logs in zip(self._structure, self._logs, strict=True):
+            total += list(map(logs.get, projected(cells, given + new), itertools.repeat(-math.inf)))
+        return total
 
     def _cells(self, values: Cell = (), depth: int = 0) -> Iterator[tuple[Cell, int]]:
         """The possible cells, with their variables in the cliques' order and with whole weights."""
@@ -141,21 +163,21 @@ class Factored(FloatPmf, Canonical):
         narrowest = (min(len(row._weights) for row in rows.values()) for rows in self._factors)
         if math.prod(narrowest) > limits.OUTCOMES:
             return None
-        cells = list(itertools.islice(self._cells(), limits.OUTCOMES + 1))
+        cells = dict(itertools.islice(self._cells(), limits.OUTCOMES + 1))
         if len(cells) > limits.OUTCOMES:
             return None
-        weights: dict[Outcome, int] = {project(x, self._places): weight for x, weight in cells}
+        weights = dict(zip(projected(cells, self._places), cells.values(), strict=True))
         return _reduced({x: weights[x] for x in in_order(weights)})
 
     @property
     def _table(self) -> Mapping[Outcome, int] | None:
-        return self._flat and self._flat._weights
+        return self._flat._weights if self._flat else None
 
     def _row(self, context: Context) -> Pmf:
         return self._flat or self
 
     def _finite_rows(self) -> Mapping[Context, Categorical] | None:
-        return self._flat and {(): self._flat}
+        return {(): self._flat} if self._flat else None
 
     def outcomes(self) -> Iterator[Outcome]:
         if self._flat:
@@ -169,7 +191,7 @@ class Factored(FloatPmf, Canonical):
     def _key(self) -> Hashable:
         if self._flat:
             return self._flat._key
-        return self._structure, *(frozenset(factor.items()) for factor in self._factors)
+        return self._structure, tuple(frozenset(factor.items()) for factor in self._factors)
 
     def _sample(self, n: int, random: Rng) -> list[Any]:
         drawn: list[Any] = [()] * n
@@ -247,6 +269,8 @@ def _odds(row: Categorical) -> str:
     cells: Any = row._weights
     if len(cells) > _SHOWN:
         return f"{len(cells):,} weights out of {row._denominator:,}"
+    if len(cells) > _RATIO:
+        return ", ".join(f"{typed(x)}={weight}" for x, weight in cells.items())
     labels = ":".join(map(typed, cells))
     weights = ":".join(map(str, cells.values()))
     return f"{labels} = {weights}" if len(cells) > 1 else f"always {labels}"

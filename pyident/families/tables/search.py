@@ -25,6 +25,7 @@ from pyident.support.information import logdiffexp, logsumexp
 _FAR = 40  # bits behind the best, past which a structure is only bounded
 _ROWS, _CELLS = 1500, 200_000  # that a search fits beyond its first structure, at effort 1
 _MANY_ROWS = 8
+_LARGE = 4096  # cells, past which a rival takes long to write out
 
 
 class _Row(NamedTuple):
@@ -46,7 +47,8 @@ class Search:
     """One search of a table. If it is ``open``, members may have levels that were not seen."""
 
     def __init__(self, table: Table, budget: Budget, *, open: bool) -> None:
-        self._table, self._budget, self._open = table, budget, open
+        keep = budget.keep if len(table.counts) <= _LARGE else min(budget.keep, 2)
+        self._table, self._budget, self._open = table, replace(budget, keep=keep), open
         self._fits: dict[Clique, dict[Cell, _Row]] = {}
         self._known: dict[object, tuple[rows.Best, float, float]] = {}
         self._alphabet = cache(lambda new: list(itertools.product(*(table.levels[v] for v in new))))
@@ -56,7 +58,9 @@ class Search:
     ) -> SearchResult:
         table, best = self._table, math.inf
         found: list[_Description] = []
-        floors, examined, rest = [], [], []
+        floors: list[float] = []
+        examined: list[float] = []
+        rest = []
         # All further levels together have e - 1 times the prior of none, for one variable.
         further = math.log2(math.expm1(table.width)) if self._open else -math.inf
         for structure in sorted(structures, key=table.score):
@@ -119,7 +123,7 @@ class Search:
             evidence = rows.evidence(counts, supports, cost, budget.effort).least
         if self._open:
             # On any levels, the supports of one size have at most half the prior.
-            halves = [-math.inf, -1.0, -1.0, -1.0]
+            halves = [-math.inf] + [-1.0] * (min(2 * len(counts), 2048) + 4)
             work = rows.evidence_work(len(counts), budget.effort / 16)
             wider = -_core.row_evidence(counts, _core.Supports(halves, halves, 0, 0), cost, work)[1]
         return best, evidence, wider
