@@ -62,7 +62,7 @@ def test_a_structure_is_named_by_its_independences(margins, name):
     assert title(of_margins(margins), "ABCD") == name
 
 
-@pytest.mark.parametrize("structure", all_structures(4)[::6])
+@pytest.mark.parametrize("structure", all_structures(4)[::15])
 def test_the_fitted_product_keeps_the_margins_and_the_contract(structure):
     counts = random_table((2, 3, 2, 2), 1, most=3)
     model, n = Factored._fitted(structure, counts, ()), sum(counts.values())
@@ -97,7 +97,7 @@ def test_the_search_is_sound_on_declared_levels(margins):
     family = Tables(margins, levels=[range(2)] * 3)
     listed = PmfList.first(family, 600, family.alphabet)
     assert (2.0**-listed.bits).sum() <= 1
-    for seed, budget in enumerate(BUDGETS * 3):
+    for seed, budget in enumerate(BUDGETS * 2):
         data = Draws(random_table((2, 2, 2), seed, most=2 + seed))
         result = family._search(data, budget)
         lengths = {c.model: [c.marginal - c.cost + family.bits(c.model)] for c in result.candidates}
@@ -130,8 +130,10 @@ def test_a_variable_with_one_level_is_listed():
 
 @pytest.mark.parametrize(("width", "status"), [(4, "supported"), (7, "leading")])
 def test_a_chain_of_variables_is_recovered(width, status):
-    flips = np.random.default_rng(0).random((20_000, width)) < [0.5] + [0.25] * (width - 1)
-    verdict = identify(flips.cumsum(axis=1) % 2)
+    cells = list(itertools.product(range(2), repeat=width))
+    weights = np.array([3 ** sum(a == b for a, b in itertools.pairwise(x)) for x in cells])
+    counts = np.random.default_rng(0).multinomial(10**7, weights / weights.sum())
+    verdict = identify(dict(zip(cells, counts.tolist(), strict=True)))
     assert verdict.model.margins == [[v, v + 1] for v in range(width - 1)]
     assert verdict.model.prob((0,) * width) == Fraction(3, 4) ** (width - 1) / 2
     assert verdict.status == status

@@ -184,8 +184,11 @@ class Factored(FloatPmf, Canonical):
             return self._flat.outcomes()
         return (project(x, self._places) for x, _ in self._cells())
 
+    def _likely(self, seen: Sequence[Outcome] = ()) -> list[Outcome]:
+        return list(self._table or ())
+
     def _above(self, bound: float) -> list[Outcome]:
-        return list(self._table or itertools.islice(self.outcomes(), limits.WALK))
+        return self._likely() or super()._above(bound)
 
     @cached_property
     def _key(self) -> Hashable:

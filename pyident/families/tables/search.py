@@ -124,7 +124,7 @@ class Search:
         if self._open:
             # On any levels, the supports of one size have at most half the prior.
             halves = [-math.inf] + [-1.0] * (min(2 * len(counts), 2048) + 4)
-            work = rows.evidence_work(len(counts), budget.effort / 16)
+            work = rows.evidence_work(len(counts), budget.effort)
             wider = -_core.row_evidence(counts, _core.Supports(halves, halves, 0, 0), cost, work)[1]
         return best, evidence, wider
 
