@@ -46,8 +46,6 @@ class Family(ABC):
     ['always H', 'always T', '1:1 (H=1/2, T=1/2)', '2:1 (T=2/3, H=1/3)']
     """
 
-    _is_form = False  # whether every member is in one of its forms, which can then refute it
-
     @abstractmethod
     def __iter__(self) -> Iterator[Model]: ...
 
@@ -97,6 +95,11 @@ class Family(ABC):
         """The same list as tables, if the family can give them."""
         return None
 
+    @property
+    def _is_form(self) -> bool:
+        """Whether every member is in one of its forms, which can then refute it."""
+        return False
+
     def _forms(self, data: Data) -> Iterable[Form]:
         """The forms that the family offers for this data, by rising ``size``.
 
@@ -116,7 +119,7 @@ class Family(ABC):
 class Searched(Family):
     """A family of the library's own, which finds its best members without walking its list."""
 
-    _alphabet: tuple[Outcome, ...] | None = None  # as declared: of outcomes, or of tokens
+    _alphabet: tuple[Outcome, ...] | None = None  # the declared outcomes, or tokens
     _declared = Traits()
 
     @property
@@ -148,7 +151,6 @@ class Union(Searched):
         for family in families:
             self._members += family._members if isinstance(family, Union) else [family]
         self._choice = math.log2(len(self._members))
-        self._is_form = all(family._is_form for family in self._members)
 
     def __iter__(self) -> Iterator[Model]:
         return (entry.model for entry in self._entries() if entry)
@@ -203,11 +205,15 @@ class Union(Searched):
             any(part.partial for part in parts),
         )
 
+    @property
+    def _is_form(self) -> bool:
+        return all(family._is_form for family in self._members)
+
     def _forms(self, data: Data) -> Iterable[Form]:
         return Merged([family._forms(data) for family in self._members])
 
     def _search(self, sample: Sample, budget: Budget) -> SearchResult:
-        """Leaves out a family that the data is too large for, unless all are."""
+        """A family that the data is too large for is left out, unless that is true of all."""
         parts, refusals = [], []
         for family in self._members:
             try:
@@ -243,14 +249,14 @@ def first_models(family: Family, count: int) -> list[Model]:
 
 
 def declared(alphabet: _Declared | None, name: str) -> _Declared:
-    """What the named family makes its list from."""
+    """The alphabet that the named family makes its list from. An open family is refused."""
     if alphabet is None:
         raise InputError(f"an open {name} has no list: declare its alphabet, as in {name}('HT')")
     return alphabet
 
 
 def family_repr(name: str, alphabet: Iterable[Outcome] | None, **options: object) -> str:
-    """Leaves out the options that are None or False."""
+    """A family as the call that makes it, without the options that are None or False."""
     arguments = [] if alphabet is None else [repr(list(alphabet))]
     arguments += [f"{key}={x!r}" for key, x in options.items() if x is not None and x is not False]
     return f"{name}({', '.join(arguments)})"

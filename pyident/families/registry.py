@@ -12,6 +12,7 @@ MODULES = [
     "pyident.families.laws.family",
     "pyident.families.tables.family",
     "pyident.families.tables.hardy_weinberg",
+    "pyident.families.laws.specs",
     "pyident.families.chains.family",
     "pyident.families.trees.family",
     "pyident.families.automata.family",

@@ -24,6 +24,7 @@ from pyident.support.errors import LimitError
 from pyident.support.words import plural
 
 _NARROW = 1000  # values in the range of the data, for a law to be tried on just that range
+_HASTE = 20  # among many forms, a doubtful one is passed over as a refuted one is
 _THRESHOLDS, _IN_TAIL, _TAIL_VALUES = 40, 50, 10
 _OF_TRIALS = "binomial", "beta_binomial", "binomial_mixture"
 _ON_RANGE = "poisson", "geometric", "log_series", "zipf"
@@ -79,6 +80,7 @@ class _Laws:
                 with suppress(LimitError):
                     if form.is_possible and form.law.fit:
                         form.size = size = max(size, form.size)
+                        form.work //= _HASTE
                         yield form
 
     def _form(self, sample: Cells, kind: str, **more: Any) -> LawForm:
@@ -171,3 +173,9 @@ def _reaches_its_top(sample: Cells) -> bool:
 def forms_of(kind: str | None, pins: Mapping[str, Any], data: Data) -> Iterable[Form]:
     """The named law's form on this data, or with no name all that suit it, the simplest first."""
     return _Laws(kind, pins, data)
+
+
+def is_form(kind: str | None, pins: Mapping[str, Any]) -> bool:
+    """Whether the law's form holds all its members: the data picks no trials and no threshold."""
+    picked = "start" if kind == "power_law_tail" else "trials" if kind in _OF_TRIALS[1:] else ""
+    return kind is not None and (not picked or picked in pins)

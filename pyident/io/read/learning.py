@@ -9,9 +9,7 @@ from pyident.base.family import Family
 from pyident.base.spec import Request
 from pyident.data.kinds import Data, Draws, Shape
 from pyident.data.outcomes import Outcome, sort_key
-from pyident.families import (
-    registry,
-)
+from pyident.families import registry
 from pyident.io.read.matching import symbols
 from pyident.io.read.notation import parse_families
 from pyident.learners.learner import Learner
@@ -43,8 +41,9 @@ class Choice(NamedTuple):
         if foreign := set(found).difference(alphabet):
             raise InputError(f"{quote(min(foreign, key=sort_key))} is not in the alphabet")
         if names:
-            return self.make(parse_families(names, alphabet, data))
-        return self.make(registry.default_family(Request(alphabet, data=data, listed=True)))
+            return self.make(parse_families(names, alphabet, data, declared=bool(declared)))
+        request = Request(alphabet, data=data, listed=True, declared=bool(declared))
+        return self.make(registry.default_family(request))
 
 
 _CHOICES = {

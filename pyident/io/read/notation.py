@@ -87,18 +87,34 @@ def _product(rows: Sequence[Categorical]) -> Categorical:
 
 
 def parse_families(
-    texts: Sequence[str], alphabet: Sequence[Outcome] | None, data: Data | None = None
+    texts: Sequence[str],
+    alphabet: Sequence[Outcome] | None,
+    data: Data | None = None,
+    *,
+    declared: bool = True,
 ) -> Family:
     """The union of the families that are named as in ``--family``."""
-    return union(_family(text, alphabet, data) for text in texts)
+    return union(_family(text, Request(alphabet, data=data, declared=declared)) for text in texts)
 
 
-def _family(text: str, alphabet: Sequence[Outcome] | None, data: Data | None) -> Family:
+def _family(text: str, request: Request) -> Family:
     name, _, rest = text.partition(":")
-    request = Request(alphabet, parse_settings(rest), data)
+    request.settings = parse_settings(rest)
     if not (spec := registry.named(name)):
         raise InputError(f"no family is called {quote(name)}: there are {registry.names()}")
     family = spec.make(request)
     for unknown in request.settings:
         raise InputError(f"the family {quote(name)} has no setting {quote(unknown)}")
     return family
+
+
+def parse_model_or_form(text: str, alphabet: Sequence[Outcome] | None) -> Model | Family:
+    """A family's name is a form, unless it comes with all the parameters of one model."""
+    name, _, rest = text.partition(":")
+    if (spec := registry.named(name)) and not os.path.exists(text):
+        free = set(spec.parameters).difference(parse_settings(rest), ["start"])
+        if free or not spec.model or alphabet:
+            return parse_families([text], alphabet)
+    if alphabet:
+        raise InputError("--alphabet goes with a form: one model has its own outcomes")
+    return parse_model(text)
