@@ -9,10 +9,9 @@ from pyident.base.spec import Request, Spec
 # Each module has a list ``SPECS``. Of two families that tie in a verdict, the earlier wins.
 MODULES = [
     "pyident.families.rational_pmfs",
-    "pyident.families.laws.family",
+    "pyident.families.laws.specs",
     "pyident.families.tables.family",
     "pyident.families.tables.hardy_weinberg",
-    "pyident.families.laws.specs",
     "pyident.families.chains.family",
     "pyident.families.trees.family",
     "pyident.families.automata.family",

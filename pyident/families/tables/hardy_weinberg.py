@@ -17,7 +17,6 @@ from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome, in_order, show
 from pyident.data.transitions import Sample, seen
 from pyident.families.laws.family import CountLaws
-from pyident.families.laws.forms import forms_of
 from pyident.families.tables.genotypes import Genotypes, told
 from pyident.support.errors import InputError
 from pyident.support.words import shorten
@@ -94,9 +93,7 @@ class HardyWeinberg(Searched):
         if copies is None:
             strangers = _listed([x for x in seen(data) if x not in genotypes])
             raise InputError(f"the data has other outcomes than the three genotypes: {strangers}")
-        return [
-            _Equilibrium(data, f, genotypes) for f in forms_of("binomial", {"trials": 2}, copies)
-        ]
+        return [_Equilibrium(data, f, genotypes) for f in _LAW._forms(copies)]
 
     def __repr__(self) -> str:
         return family_repr("HardyWeinberg", self._genotypes and reversed(self._genotypes))
