@@ -5,6 +5,7 @@ from .grammars import Grammars
 from .laws import CountLaws
 from .listed import CoListed, Listed
 from .rational_pmfs import RationalPmfs
+from .segments import Segments
 from .simple import SimpleMeasures, SimplePmfs
 from .trees import ContextTrees
 
@@ -18,6 +19,7 @@ __all__ = [
     "MarkovChains",
     "RandomFields",
     "RationalPmfs",
+    "Segments",
     "SimpleMeasures",
     "SimplePmfs",
 ]

@@ -16,6 +16,7 @@ MODULES = [
     "pyident.families.grammars.family",
     "pyident.families.fields.family",
     "pyident.families.simple.family",
+    "pyident.families.segments.family",
 ]
 
 
