@@ -16,6 +16,7 @@ _ARGUMENTS = {
     "Listed": [(_coins,)],
     "CoListed": [(_coins, [None] * 300 + [3, 1])],
     "RationalPmfs": [("HT",), ("abc",)],
+    "Segments": [(families.RationalPmfs("ab"),)],
 }
 
 PUBLIC = [getattr(pyident, name) for name in pyident.__all__]

@@ -30,7 +30,7 @@ from pyident.support.information import entropy_bits, logsumexp
 from pyident.support.rationals import as_whole
 from pyident.support.words import quote
 
-_MOST, _FORMS = 100, 12  # changes that can be pinned; that are tried as forms
+_MOST, _FORMS = 100, 20  # changes that can be pinned; that are tried as forms
 _WALKED, _SHORT = 256, 64  # members of the list, on a run of up to so many symbols
 
 
@@ -58,6 +58,7 @@ class Segments(Searched):
         self._changes = (
             None if changes is None else as_whole(changes, "the number of changes", 0, _MOST)
         )
+        self._is_form = changes is not None
 
     def __iter__(self) -> Iterator[Segmented]:
         if self._family is None:
@@ -110,10 +111,8 @@ class Segments(Searched):
         return SearchResult()
 
     def _forms(self, data: Data) -> list[Form]:
-        if not isinstance(data, Run):
+        if not isinstance(data, Run) or not self._holds(data):
             return []
-        if not self._holds(data):
-            raise InputError(f"the run has symbols that no member of {self._family} can give")
         reading = self._reading(data)
         most = min(_FORMS, reading.series.length - 1)
         counts = range(most + 1) if self._changes is None else [self._changes]

@@ -24,6 +24,8 @@ _ESTIMATED = 32  # cells; of more, no proportions are given
 
 
 class _Segmenting(Form):
+    heading = "segment"
+
     def __init__(self, reading: Reading, count: int) -> None:
         super().__init__(reading.run)
         self._reading, self._count = reading, count
@@ -43,8 +45,8 @@ class _Segmenting(Form):
         elif len(cells) <= _ESTIMATED:
             visits = series.visits(stats)
             for i, (context, x) in enumerate(cells):
-                after = f" after {' '.join(map(show, context))}" * bool(context)
-                yield f"p{suffix}({show(x)}{after})", stats[..., i], visits[..., i]
+                after = f" | {' '.join(map(show, context))}" * bool(context)
+                yield f"P{suffix}({show(x)}{after})", stats[..., i], visits[..., i]
 
 
 class NoChange(_Segmenting):
@@ -105,7 +107,7 @@ class Changes(_Segmenting):
 
     def estimates(self, alpha: float) -> dict[str, Estimate]:
         reading, series = self._reading, self._reading.series
-        floor = min(reading.ln_mixture + math.log(alpha) - series.rounding, self._reached)
+        floor = min(reading.ln_mixture - series.rounding, self._reached) + math.log(alpha)
         blocks, found = Blocks(reading.predicted, self._count, floor), {}
         for i, index in enumerate(self._changes):
             found[f"change_{i + 1}"] = Estimate(index, *blocks.span(i))
@@ -122,7 +124,7 @@ class Changes(_Segmenting):
 
 
 def _projection(hits: Floats, n: Floats, slack: Floats, *, bounded: bool) -> tuple[float, float]:
-    """The range of the rates, or probabilities, whose deviance on some stretch is within its slack."""
+    """The range of the rates or probabilities whose deviance on some stretch is in its slack."""
     link: Callable[[float], float] = expit if bounded else math.exp
 
     def is_reached(side: int, z: float, hits: Floats, n: Floats, slack: Floats) -> Floats:

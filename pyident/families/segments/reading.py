@@ -134,9 +134,9 @@ def are_counts(run: Run) -> bool:
 
 def picked(run: Run, effort: float = 1) -> Reading:
     """The run as Poisson counts, unless it holds other symbols or that form plainly fails."""
-    if are_counts(run) and run._symbols[-1] not in (0, 1):
-        if not _fails(reading := Reading(run, None, effort)):
-            return reading
+    counts = are_counts(run) and run._symbols[-1] not in (0, 1)
+    if counts and not _fails(reading := Reading(run, None, effort)):
+        return reading
     return Reading(run, 0, effort)
 
 
