@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult, ranked
 from pyident.base.spec import Request, Spec
 from pyident.base.traits import Traits
-from pyident.base.walk import Walk
+from pyident.base.walk import Entry, Walk
 from pyident.data.kinds import Data, Run
 from pyident.data.transitions import Sample, needs_order
 from pyident.families.chains import MarkovChains
@@ -31,7 +32,7 @@ from pyident.support.rationals import as_whole
 from pyident.support.words import quote
 
 _MOST, _FORMS = 100, 20  # changes that can be pinned; that are tried as forms
-_WALKED, _SHORT = 256, 64  # members of the list, on a run of up to so many symbols
+_WALKED, _SHORT = 256, 48  # members of the list, on a run of up to so many symbols
 
 
 class Segments(Searched):
@@ -75,7 +76,7 @@ class Segments(Searched):
         gaps = -float(ln_gap_prior(np.diff([0, *model.changes])).sum()) / math.log(2)
         return len(model.members) * (self._changes is None) + gaps + len(families) - 1 + members
 
-    def _holds(self, run: Run) -> bool:
+    def _holds(self, run: Data) -> bool:
         if self._family and self._order is None:
             return are_counts(run)
         return self._alphabet is None or set(self._alphabet).issuperset(run.counts)
@@ -102,13 +103,19 @@ class Segments(Searched):
             best_fit=certain,
         )
 
+    def likelihood_bound(self, data: Any) -> float:
+        return 0.0 if self._holds(self._data(data)) else -math.inf
+
+    @cached_property
+    def _early(self) -> list[Entry | None]:
+        with suppress(InputError):  # an open family has no list
+            return list(itertools.islice(self._entries(), _WALKED))
+        return []
+
     def _walk(self, run: Run, budget: Budget) -> SearchResult:
         """The first members of the list, which on a short run can beat what the search proposes."""
-        with suppress(InputError):  # an open family has no list
-            steps = math.ceil(budget.effort * _WALKED * min(_SHORT / run.n, 1) ** 2) - 1
-            walk = Walk(run, replace(budget, steps=min(steps, budget.steps)), self._name)
-            return walk.run(self._entries())
-        return SearchResult()
+        steps = int(min(_WALKED * (_SHORT / run.n) ** 2, budget.steps))
+        return Walk(run, budget, self._name).run(iter(self._early[:steps] if steps else []))
 
     def _forms(self, data: Data) -> list[Form]:
         if not isinstance(data, Run) or not self._holds(data):

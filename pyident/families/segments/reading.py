@@ -13,7 +13,7 @@ from pyident.base.categorical import Categorical
 from pyident.base.model import Model
 from pyident.coding.codes import natural_prior
 from pyident.data.encoding import used
-from pyident.data.kinds import Run
+from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome, is_natural, sort_key
 from pyident.data.transitions import Context, transitions
 from pyident.families.chains import MarkovChain
@@ -128,7 +128,7 @@ def _chain(piece: Run, order: int) -> MarkovChain:
     return MarkovChain._of(rows, Categorical(around.starts))
 
 
-def are_counts(run: Run) -> bool:
+def are_counts(run: Data) -> bool:
     return all(is_natural(x) and x <= limits.COUNT for x in run.counts)
 
 
