@@ -5,6 +5,7 @@ from .grammars import Grammars
 from .laws import CountLaws
 from .listed import CoListed, Listed
 from .rational_pmfs import RationalPmfs
+from .segments import Segments
 from .simple import SimpleMeasures, SimplePmfs
 from .tables import HardyWeinberg, Tables
 from .trees import ContextTrees
@@ -20,6 +21,7 @@ __all__ = [
     "MarkovChains",
     "RandomFields",
     "RationalPmfs",
+    "Segments",
     "SimpleMeasures",
     "SimplePmfs",
     "Tables",

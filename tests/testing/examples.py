@@ -18,6 +18,7 @@ _ARGUMENTS = {
     "CoListed": [(_coins, [None] * 300 + [3, 1])],
     "RationalPmfs": [("HT",), ("abc",)],
     "Tables": [()],
+    "Segments": [(families.RationalPmfs("ab"),)],
 }
 
 PUBLIC = [getattr(pyident, name) for name in pyident.__all__]
