@@ -1,5 +1,5 @@
 site_name: pyident
-site_description: Which exact model produced this data, and how far can the answer be trusted?
+site_description: Which model produced this data, and how far can the answer be trusted?
 site_dir: build/site
 use_directory_urls: false # so that the pages also open from a folder
 
@@ -48,6 +48,8 @@ plugins:
 nav:
   - Start:
       - index.md
+      - forms.md
+      - comparing.md
       - verdict.md
       - command-line.md
       - models.md

@@ -1,4 +1,4 @@
-"""Which exact model produced this data, and how far can the answer be trusted?"""
+"""Which model produced this data, and how far can the answer be trusted?"""
 
 import pkgutil
 

@@ -85,7 +85,9 @@ def assert_shows(shown, printed):
     assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
-@pytest.mark.parametrize("page", ["index", "draws", "runs", "corpora", "images", "reading-files"])
+@pytest.mark.parametrize(
+    "page", ["index", "draws", "runs", "corpora", "images", "reading-files", "comparing"]
+)
 def test_the_examples_at_the_terminal_are_real(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"^```console\n(.*?)^```", text_of(f"docs/{page}.md"), re.M | re.S)
@@ -109,10 +111,11 @@ def test_the_examples_at_the_terminal_are_real(page, tmp_path, monkeypatch, caps
 
 def test_the_readme_shows_real_output(monkeypatch, capsys):
     readme = text_of("README.md")
-    data = re.search(r"printf '(.+?)' \| .venv/bin/pyident identify -\n", readme)[1]
-    monkeypatch.setattr(
-        "sys.stdin", io.TextIOWrapper(io.BytesIO(data.replace(r"\n", "\n").encode()))
-    )
-    assert main(["identify", "-"]) == 0
-    shown = re.search(r"```text\n(.*?)```", readme, re.S)[1]
-    assert_shows(f"...\n{shown}...\n", capsys.readouterr().out)
+    inputs = re.findall(r"printf '(.+?)' \| .venv/bin/pyident identify -\n", readme)
+    outputs = re.findall(r"```text\n(.*?)```", readme, re.S)
+    assert len(inputs) == 2
+    for data, shown in zip(inputs, outputs, strict=True):
+        typed = io.BytesIO(data.replace(r"\n", "\n").encode())
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(typed))
+        assert main(["identify", "-"]) == 0
+        assert_shows(f"...\n{shown}...\n", capsys.readouterr().out)

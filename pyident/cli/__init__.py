@@ -12,7 +12,7 @@ from pyident.support.errors import PyidentError
 from pyident.support.words import printable
 
 app = typer.Typer(
-    help="Which exact model produced this data, and how far can the answer be trusted?",
+    help="Which model produced this data, and how far can the answer be trusted?",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

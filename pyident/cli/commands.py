@@ -44,7 +44,7 @@ def identify(
     plot: opt.Plot = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Find the exact model that describes the data best, and say how far to trust it."""
+    """Find the form and the exact model that suit the data, and say how far to trust them."""
     opt.vet_outputs(file, save, plot)
     known = opt.declared(alphabet)
     family = parse_families(families, known) if families else None

@@ -1,7 +1,6 @@
 """Whether groups of data come from one source."""
 
 import itertools
-import math
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -96,13 +95,7 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
 def _of_runs(groups: dict[str, Run], family: Family | None, alpha: float) -> Sameness:
     joined = Run._of((list(run._symbols), part) for run in groups.values() for part in run._parts())
     family = family or registry.default_family(Request(data=joined))
-    # Longer contexts than these are too many for a difference to stand out among them.
-    most = max(math.sqrt(min(run.n for run in groups.values())) / 2, len(joined.counts)) * len(
-        joined.counts
-    )
-    forms = list(itertools.takewhile(lambda form: form.size < most, family._forms(joined)))
-    forms = forms or list(itertools.islice(family._forms(joined), 1))
-    if not forms or forms[0].model._memory is None:
+    if not (forms := list(family._forms(joined))) or forms[0].model._memory is None:
         raise InputError(f"runs are compared as Markov chains, and {family._name} gives these none")
     tried = (
         until_one_stands(itertools.islice(family._forms(run), len(forms)), alpha)

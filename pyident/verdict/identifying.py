@@ -6,10 +6,11 @@ from typing import Any
 from pyident.base.family import Family, as_family
 from pyident.base.search import TIE, Budget, SearchResult, as_effort
 from pyident.base.spec import Request
-from pyident.data.kinds import as_data
+from pyident.data.kinds import Run, as_data
 from pyident.families import (
     registry,
 )
+from pyident.forms.stationarity import doubts
 from pyident.support.information import entropy_bits, logsumexp, rounding_bits
 from pyident.verdict.checking import as_alpha, deficiency
 from pyident.verdict.distances import Rival, observations_to_part, resolution
@@ -23,7 +24,7 @@ _FORM = 15 / 16  # the weight of a form's own test, in refuting a family that is
 def identify(
     data: Any, family: Family | None = None, *, alpha: float = 0.05, effort: float = 1
 ) -> Verdict:
-    """The member of a family that describes the data most briefly, with the evidence for it.
+    """The simplest form that the data allows, and the exact model that describes it most briefly.
 
     With no family, it compares all that suit the data. A ``Run`` gets Markov chains, context trees,
     unifilar machines and programs. Draws get rational pmfs; a ``Corpus`` also automata and
@@ -72,6 +73,8 @@ def identify(
     structure, entropy = result.structure, entropy_bits(data.counts.values())
     leaders = result.leaders or {family._name: result.cost}
     settled = structure and 2 ** (logsumexp(structure[1:]) - structure.own) >= 1 - alpha
+    if settled := settled and behind < bar:
+        settled = not (guess and isinstance(data, Run) and doubts(guess.model, data, alpha))
     return Verdict(
         status=status,
         model=guess.model if guess else None,
@@ -83,7 +86,7 @@ def identify(
         resolution=resolution(guess.model, data, alpha) if guess else None,
         deficiency=behind,
         rivals=tuple(sorted(rivals, key=lambda rival: rival.bits_behind)),
-        structure_settled=bool(settled and behind < bar) if structure else None,
+        structure_settled=bool(settled) if structure else None,
         family_bits={
             name: leaders[name] + entropy for name in sorted(leaders, key=leaders.__getitem__)
         },

@@ -8,10 +8,11 @@ from typing import Literal, TypeAlias
 
 from pyident.base.form import Form
 from pyident.base.model import Model
-from pyident.data.kinds import Corpus, Data
+from pyident.data.kinds import Corpus, Data, Run
 from pyident.data.outcomes import Outcome, show
 from pyident.data.tokens import are_characters, counted, in_words
 from pyident.forms.free import row_estimates
+from pyident.forms.stationarity import doubts
 from pyident.support.words import printable, shorten
 from pyident.verdict.cells import Gap
 from pyident.verdict.checked import Check
@@ -57,7 +58,8 @@ class Verdict:
         deficiency: log2 of the e-value against the guess: the bits by which a general code wins.
         rivals: The next best models.
         structure_settled: For a family that chooses a structure, such as the order of a chain,
-            whether that has confidence 1 - alpha and the guess is not refuted. Otherwise None.
+            whether that has confidence 1 - alpha, and nothing refutes the guess, its stationarity
+            or the agreement of several runs. Otherwise None.
         family_bits: For each family compared, the least first, the bits of the best model found and
             of the data under it. They are infinite if none was found.
     """
@@ -117,6 +119,7 @@ class Verdict:
         )
         return wrapped(
             self._lead(),
+            [f"Caution: {doubt}" for doubt in self._doubts()],
             [f"Best guess: {describe(model)}", f"Family: {self.family}"],
             guess_table(model, self._data),
             [f"Verdict: {status}. {self._meaning()}{self._still_open()}"],
@@ -144,6 +147,11 @@ class Verdict:
         # Nothing could refute this form, so only its estimates are news.
         simpler = "No simpler form that was tried fits the data. " * (len(self.forms) > 1)
         return [f"{simpler}Probabilities: {estimates_text(self.form.estimates, 6)}"]
+
+    def _doubts(self) -> list[str]:
+        if self.model is None or not isinstance(self._data, Run):
+            return []
+        return doubts(self.model, self._data, self.alpha)
 
     def _still_open(self) -> str:
         """The intervals that stand beside an exact model which has been singled out."""

@@ -1,6 +1,6 @@
 """The power, width, error rates and speed of the tests on forms: see docs/benchmarks.md.
 
-python -m tests.benchmarks.forms [power] [width] [errors] [speed]
+python -m tests.benchmarks.forms [power] [width] [errors] [coins] [speed]
 """
 
 import math
@@ -137,7 +137,12 @@ def width():
             2 / 9 / 12,
         ),
         "geometric, p = 0.3": (stats.geom(0.3), CountLaws("geometric"), "p", 0.09 * 0.7),
-        "Zipf, exponent 2.5": (stats.zipf(2.5), CountLaws("zipf"), "exponent", 1 / zipf_information(2.5)),
+        "Zipf, exponent 2.5": (
+            stats.zipf(2.5),
+            CountLaws("zipf"),
+            "exponent",
+            1 / zipf_information(2.5),
+        ),
     }
     for name, (law, family, parameter, variance) in cases.items():
         ratios = []
@@ -161,6 +166,20 @@ def errors(count=100):
         ns = ns if len(case.truth) == 1 else [8, 32, 128, 512, 2000]
         missed = Counter(x for seed in range(count) for x in streams.errors(case, ns, seed)[1])
         print(f"  {name:28} {refuted:3} {max(missed.values(), default=0):3}", flush=True)
+
+
+def coins():
+    print("Of 1,000 coins with a random whole-percent bias, at n = 100: supported; of those, with")
+    print("the wrong fraction; and with the true bias outside the interval")
+    random, supported, wrong, missed = np.random.default_rng(0), 0, 0, 0
+    for percent in random.integers(1, 100, 1000).tolist():
+        heads = int(random.binomial(100, percent / 100))
+        verdict = identify({"H": heads, "T": 100 - heads})
+        if verdict.status == "supported":
+            supported, wrong = supported + 1, wrong + (100 * verdict.model.prob("H") != percent)
+            truth = {"P(H)": percent / 100, "P(T)": 1 - percent / 100}
+            missed += bool(streams.misses(verdict.form.estimates, truth))
+    print(f"  {supported} {wrong} {missed}")
 
 
 def speed():
@@ -188,5 +207,5 @@ def least_ms(job, *arguments):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["power", "width", "errors", "speed"]:
+    for part in sys.argv[1:] or ["power", "width", "errors", "coins", "speed"]:
         globals()[part]()

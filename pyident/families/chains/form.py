@@ -98,11 +98,14 @@ class Order(Form):
 
 
 def orders(data: Data, order: int | None) -> list[Form]:
-    """The pinned order, or else each that has fewer possible contexts than the data has symbols."""
+    """The pinned order, or else order 0, order 1, and those with at most sqrt(n) contexts.
+
+    With more, too few symbols would follow each context for a test to mean anything.
+    """
     if not isinstance(data, Run):
         raise needs_order()
     longest, symbols = int(np.diff(data._ends, prepend=0).max()), max(len(data.counts), 2)
     if order is not None:
         return [Order(data, order)] * (order < longest)
-    most = int(math.log(min(data.n, _CONTEXTS), symbols))
-    return [Order(data, k) for k in range(max(min(most, longest - 1), 1))]
+    most = max(int(math.log(min(data.n**0.5, _CONTEXTS) + 0.5, symbols)), 1)
+    return [Order(data, k) for k in range(min(most + 1, max(longest - 1, 1)))]

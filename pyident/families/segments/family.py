@@ -59,7 +59,6 @@ class Segments(Searched):
         self._changes = (
             None if changes is None else as_whole(changes, "the number of changes", 0, _MOST)
         )
-        self._is_form = changes is not None
 
     def __iter__(self) -> Iterator[Segmented]:
         if self._family is None:
@@ -116,6 +115,10 @@ class Segments(Searched):
         """The first members of the list, which on a short run can beat what the search proposes."""
         steps = int(min(_WALKED * (_SHORT / run.n) ** 2, budget.steps))
         return Walk(run, budget, self._name).run(iter(self._early[:steps] if steps else []))
+
+    @property
+    def _is_form(self) -> bool:
+        return self._changes is not None
 
     def _forms(self, data: Data) -> list[Form]:
         if not isinstance(data, Run) or not self._holds(data):
