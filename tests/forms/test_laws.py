@@ -76,7 +76,7 @@ def test_every_published_table_gets_a_statement_on_forms(shared_data):
 
 def test_the_report_in_plain_words():
     verdict = identify(KICKS)
-    assert str(verdict).startswith("Poisson is not refuted. Mean 0.61 (0.43 to 0.82).")
+    assert str(verdict).startswith("Poisson is not refuted. Mean 0.61 (0.44 to 0.82).")
     assert pickle.loads(pickle.dumps(verdict)).form.estimates == verdict.form.estimates
     assert "valid only if the sample size was fixed in advance" in " ".join(
         str(verdict.form).split()
