@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pyident.base.model import Model
+from pyident.base.model import Model, is_same
 from pyident.base.views import Row, Visited
 from pyident.base.weighted import Weighted
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context
 
-_STATES = 4096  # that are told apart, unless the model is known to have more
-_FEW = 16  # steps
+_STATES = 4096  # so many states are told apart, unless the model is known to have more
+_FEW = 16  # so few steps are shown by state, even if no state has recurred
 
 
 class Follower:
@@ -39,7 +39,7 @@ class Follower:
         """The number of the state that reads the token, or -1; and log2 of its probability."""
         if not self._possible:
             return -1, -math.inf
-        # Before the step, which may change the state in place.
+        # The key is taken before the step, which may change the state in place.
         key = self._state if self._model._by_state and _is_hashable(self._state) else self
         row, log2, self._state = self._model._advance(self._state, token)
         self._possible, number = log2 > -math.inf, -1
@@ -50,6 +50,8 @@ class Follower:
                 self.rows.append(row)
                 self.counts.append(Counter())
                 self.visits.append(0)
+            elif number >= 0 and not (row is self.rows[number] or _agree(row, self.rows[number])):
+                number = -1  # the state is an object that has changed in place
         if number >= 0:
             self.counts[number][token] += 1
             self.visits[number] += 1
@@ -90,6 +92,12 @@ def _is_hashable(state: object) -> bool:
     except TypeError:
         return False
     return True
+
+
+def _agree(a: Row, b: Row) -> bool:
+    if isinstance(b, Weighted) and isinstance(a, Weighted):
+        return a._weights == b._weights
+    return is_same(a, b)
 
 
 def _expected(row: Row, visits: int) -> dict[Outcome, float]:

@@ -15,15 +15,15 @@ from pyident.base.stateful import Stateful
 from pyident.base.walk import Entry
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome
 from pyident.data.transitions import Context
-from pyident.families.listed import Listed
+from pyident.families.listed import Listed, Source
 from pyident.support import limits
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_tolerance, as_whole
 from pyident.support.steps import Steps, attempt
 
-Models: TypeAlias = Family | Callable[[], Iterable[Model | None]] | Iterable[Model | None]
+Models: TypeAlias = Family | Source[Model]
 
-_PAST = -(2**63)
+_PAST = "past"
 
 
 class _Opponents:
@@ -50,14 +50,17 @@ class _Opponents:
 
     def _at(self, step: int) -> Entry | None:
         if step > len(self._entries):
-            # From the start each time: a generator that has been interrupted looks ended.
+            # The list is run from its start, since a generator that was interrupted looks ended.
             steps = itertools.chain(self._family._entries(), itertools.repeat(None))
             self._entries = list(itertools.islice(steps, max(step, 2 * len(self._entries))))
         return self._entries[step - 1]
 
 
 def _unless_struck(entry: Entry, reading: Steps[Fraction]) -> Fraction | None:
-    """A bad candidate need not halt, so its reading takes turns with the list of bad positions."""
+    """The result of the reading, or None if the entry is struck out first.
+
+    A bad candidate need not halt, so its reading takes turns with the list of bad positions.
+    """
     for turn in range(1, limits.LIST_STEPS):
         if entry.struck_at(turn) < math.inf:
             return None
@@ -142,13 +145,13 @@ class DiagonalMeasure(Stateful):
         return iter(self._alphabet)
 
     # The state is n after n a's, -i after the i-th branch, and _PAST from then on.
-    def _move(self, state: int, symbol: Outcome) -> int:
-        if state < 0 or symbol not in self._alphabet[:2]:
+    def _move(self, state: Any, symbol: Outcome) -> Any:
+        if state == _PAST or state < 0 or symbol not in self._alphabet[:2]:
             return _PAST
         return state + 1 if symbol == self._alphabet[0] else -(state + 1)
 
-    def _row_in(self, state: int) -> Categorical:
-        if state >= 0 or state == _PAST:
+    def _row_in(self, state: Any) -> Categorical:
+        if state == _PAST or state >= 0:
             return self._uniform
         prefix, (a, *others) = self.witness(-state), self._alphabet
         mass = Fraction(len(self._alphabet)) ** state
