@@ -20,6 +20,8 @@ from pyident.support import limits
 from pyident.support.arrays import Ints
 from pyident.support.information import logdiffexp, logsumexp
 
+_LOOSE = 1  # bits
+
 
 class RationalPmfs(Searched):
     """Every ``Categorical`` on an alphabet, the simplest first.
@@ -78,12 +80,16 @@ class RationalPmfs(Searched):
             return SearchResult()
         if not budget.weigh:
             return SearchResult(candidates, floor, 0, math.inf, 0)
-        total = rows.evidence(list(counts.values()), supports, best, budget.effort).least
+        total, most, plain = rows.evidence(list(counts.values()), supports, best, budget.effort)
+        listed = logsumexp(candidate.marginal for candidate in candidates)
         # One row has no more mass than all the unlisted ones together.
-        floor = max(
-            floor,
-            logdiffexp(total, logsumexp(candidate.marginal for candidate in candidates)),
-        )
+        floor = max(floor, logdiffexp(total, listed))
+        # Rows that add unseen outcomes count as examined only if the sum comes near their bound, or
+        # if the guess is one of a crowd of them, whose size only the bound tells.
+        first, examined = candidates[0], min(most, plain, listed)
+        adds = any(outcome not in counts for outcome in first.model.outcomes())
+        if total < examined - _LOOSE and not (adds and listed < first.marginal - _LOOSE):
+            return SearchResult(candidates, floor, examined, logdiffexp(total, examined), 0)
         return SearchResult(candidates, floor, total, math.inf, 0)
 
     def _search_open(

@@ -28,6 +28,8 @@ _ENOUGH = 12  # bits by which an order must trail to be left alone
 _NEGLIGIBLE = 40  # bits
 _QUICK, _CAREFUL = 30_000, 100_000  # work for all rows of an order; for each row of a close one
 _SCANNED = 200_000_000  # positions, over all orders
+_LOOSE = 2  # bits
+_CELLS = 16_384
 _FITTED_STATES, _LIFTED_STATES = 4096, 512
 
 
@@ -130,6 +132,10 @@ class ChainSearch:
     def _is_small(self, order: int) -> bool:
         return self._states[order] <= min(_FITTED_STATES * self._budget.effort, limits.STATES / 4)
 
+    def _is_wide(self, order: int) -> bool:
+        """Whether the order's table has too many cells for the work that bounds its rows."""
+        return self._states.get(order, 0) * len(self._alphabet) > _CELLS * self._budget.effort
+
     def _larger_cost(self, order: int, *, closely: bool = False) -> float:
         """A lower bound on the marginal cost of this order's chains on larger alphabets.
 
@@ -170,8 +176,18 @@ class ChainSearch:
             part = self._parts.get(order, SearchResult(floor=cost))
             if order in lifts:
                 part = replace(part, floor=max(part.floor, logdiffexp(cost, lifts[order])))
+            # A loose bound stands for chains that are not examined. Symbols that never show are of
+            # no help, so a bound that puts the larger alphabets well ahead is loose.
+            examined, rest = [cost], [part.rest]
+            if order != best and self._is_wide(order):
+                examined = [lifts.get(order, math.inf), *(c.marginal for c in part.candidates)]
+                rest.append(cost)
+            (examined if larger > logsumexp(examined) - _LOOSE else rest).append(larger)
             parts[order] = replace(
-                part, floor=min(part.floor, larger), examined=logsumexp([cost, larger])
+                part,
+                floor=min(part.floor, larger),
+                examined=logsumexp(examined),
+                rest=logsumexp(rest),
             )
         first, *rivals = parts[best].candidates
         lifted = logsumexp(lifts.values())

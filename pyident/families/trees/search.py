@@ -30,6 +30,7 @@ from pyident.support.progress import report
 _NAME = "ContextTrees"
 _MARGIN, _FAR = 8, 64  # bits behind the best tree: up to which others are fitted, and listed
 _STEPS = 4096
+_ROUNDING = 0.01  # bits
 _LARGE = 2048  # contexts; a larger tree gets one rival, and no marginal cost of its own
 
 _Tree = dict[Path, Option]
@@ -56,7 +57,7 @@ def search_trees(
     header = ROOT - entropy_bits(sample.counts.values())
     header += named_bits(alphabet) if declared is None else 0
     if len(alphabet) > limits.TREE_SYMBOLS:
-        return replace(flat, floor=min(flat.floor, header), rest=header)
+        return replace(flat, floor=min(flat.floor, header), rest=logsumexp([flat.rest, header]))
     if len(alphabet) == 1:  # only a larger alphabet can split, and then the first symbol is a guess
         larger = header + LARGER + 1
         return replace(
@@ -135,7 +136,7 @@ class _Search:
         *_, every, larger = self._nodes.recursion.costs(0)
         larger += self._header + LARGER - math.log2(len(self._alphabet) + 1)
         larger = larger if self._is_open else math.inf
-        total = self._offset + self._kernel.fit(0)[3]
+        total = self._offset + (self._weighed(()) if budget.weigh else self._kernel.fit(0)[3])
         trees, floor = self._best_trees(flat.cost, min(flat.floor, larger))
 
         candidates: list[Candidate] = []
@@ -149,7 +150,7 @@ class _Search:
             else:
                 known.add(candidate.model._identity())
                 candidates.append(candidate)
-        rest = logsumexp([logdiffexp(self._offset + every, total), larger])
+        rest = logsumexp([flat.rest, logdiffexp(self._offset + every, total), larger])
         whole = SearchResult(candidates, floor, logsumexp([flat.examined, total]), rest)
         if not budget.weigh:
             return whole
@@ -166,6 +167,27 @@ class _Search:
             candidates=[first._replace(marginal=marginal), *candidates[1:]],
             structure=Structure(_description(_tree_of(first)), own, logsumexp(others)),
         )
+
+    def _weighed(self, path: Path) -> float:
+        """A lower bound on the marginal cost of the examined trees that split this context.
+
+        On a long run, the kernel's work ends before every context has a bound on its rows. A leaf
+        without one is charged only its entropy, so a tree that has such a leaf is not examined.
+        """
+        node = self._nodes.find(path)
+        assert node is not None
+        total = self._kernel.fit(node)[3]
+        for code, child in self._nodes.split(path).children.items() if total < math.inf else ():
+            leaf, split = self._nodes.recursion.costs(child)[0], self._kernel.fit(child)[3]
+            total -= logsumexp([leaf, split])
+            entropy = entropy_bits(self._kernel.rows(child)[0].values())
+            leaf = leaf if leaf > self._code.leaf + entropy + _ROUNDING else math.inf
+            total += logsumexp(
+                [leaf, self._weighed((code, *path)) if split < leaf + _FAR else split]
+            )
+            if total == math.inf:
+                break
+        return total
 
     def _is_needless(self, cost: float, best: float, floor: float) -> bool:
         """Whether a learner can do without a rival of this cost.
