@@ -10,6 +10,7 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.search import TIE, Budget, Candidate, SearchResult, combine
+from pyident.coding import rows
 from pyident.families.grammars.code import Code, Given, Spelled, member, rule_bits
 from pyident.families.grammars.fitting import Fit, Parses, Point, Strings
 from pyident.families.grammars.model import Grammar
@@ -104,8 +105,20 @@ def search_given(code: Given, data: Strings, budget: Budget, name: str) -> Searc
 def search_spelled(code: Spelled, data: Strings, budget: Budget, name: str) -> SearchResult:
     scores = _Scores(code, data, budget)
     scores.costs, floor = walk(code, data, budget, math.inf)
-    if floor >= scores.best - TIE:
-        return scores.result(name, floor)
+    if floor < scores.best - TIE:
+        _propose(scores, data, budget)
+    result = scores.result(name, floor)
+    if not budget.weigh or not result.candidates:
+        return result
+    # The guess could have a further rule that no string has used. All rules together take one bit.
+    further = _core.Supports([-math.inf, -1.0], [-math.inf, -1.0], -math.inf, 1)
+    unused = rows.evidence([data.n], further, math.inf, budget.effort).least
+    wider = result.candidates[0].marginal + unused
+    return replace(result, examined=logsumexp([result.examined, wider]))
+
+
+def _propose(scores: _Scores, data: Strings, budget: Budget) -> None:
+    """Scores the grammars that the kernel finds."""
     limits.require(len(data.tokens), limits.GRAMMAR_TOKENS, "distinct tokens for grammars")
     # A better grammar is smaller than the best one known, or than a list of the strings.
     listing = float((data.lengths + 2).sum()) * math.log2(1.5 * len(data.tokens) + 2)
@@ -120,7 +133,6 @@ def search_spelled(code: Spelled, data: Strings, budget: Budget, name: str) -> S
                 judge.score(rules, escape=False)
     if not judge.covered:
         _Judge(scores, data, budget, True).score(_with_escape((), data), escape=False)
-    return scores.result(name, floor)
 
 
 class _Judge:
