@@ -12,10 +12,10 @@ import numpy as np
 from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
-from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.base.search import TIE, Budget, Candidate, SearchResult, combine
 from pyident.base.spec import Request, Spec
 from pyident.base.traits import Traits
-from pyident.coding.labels import alphabet_bits
+from pyident.coding.labels import alphabet_bits, label_bits
 from pyident.data.encoding import Symbols, used
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, as_alphabet
@@ -33,6 +33,7 @@ from pyident.support.steps import attempt
 
 _WALKED, _STEPS, _GLANCE, _NEAR = 200, 2000, 4096, 40
 _COMPARED = 20_000
+_FEW = 100  # observations; with more, programs that have a symbol not yet seen are not weighed
 _STREAMING = 1 / 256  # the share of the work for a learner, which searches again and again
 _UNIFORM = Program("n")
 
@@ -90,10 +91,31 @@ class _Simples(Searched):
                 kept = {c.model for c in near[: 2 * _NEAR]}
                 models = [model for model in models if model in kept]
         found = self._scored(models, sample, steps)
-        found = _marginal(found, sample.n, budget.keep) if budget.weigh else found
+        costs = [candidate.cost for candidate in found]
+        if budget.weigh:
+            if self._alphabet is None and sample.n < _FEW:
+                costs += self._widened(found, alphabet, sample, steps)
+            found = _marginal(found, sample.n, budget.keep)
         bound = -entropy_bits(sample.counts.values()) if self._declared.ordered else 0.0
-        result = SearchResult(found, bound, logsumexp(c.cost for c in found), bound, bound)
+        result = SearchResult(found, bound, logsumexp(costs), bound, bound)
         return combine([result], budget.keep)
+
+    def _widened(
+        self, found: list[Candidate], alphabet: tuple[Outcome, ...], sample: Sample, steps: int
+    ) -> list[float]:
+        """The costs of these programs with one more symbol, for those that give it some weight.
+
+        One label that sorts last stands for all labels, whose priors sum to 1.
+        """
+        label = (alphabet[-1],)
+        known = {
+            _member(type(self), model.program, as_alphabet([*alphabet, label]), self._bound): cost
+            for model, cost, _, _ in found
+            if isinstance(model, Simple)
+        }
+        wider = self._scored(list(filter(None, known)), sample, steps)
+        costs = ((c.cost - label_bits(label), known[c.model]) for c in wider)
+        return [cost for cost, narrow in costs if abs(cost - narrow) > TIE]
 
     def _walked(self, sample: Sample, budget: Budget) -> Iterable[Program]:
         count = min(budget.effort * (_WALKED + sample.n**0.25), 4 * budget.steps**0.5)

@@ -20,6 +20,7 @@ from pyident.data.encoding import Symbols
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, as_alphabet, show
 from pyident.data.transitions import Context, Sample
+from pyident.families.simple.machines import as_machine
 from pyident.programs.evaluation import Inputs, Past
 from pyident.programs.language import Op
 from pyident.programs.program import Program, as_program
@@ -177,6 +178,14 @@ class SimpleMeasure(Simple, Measure):
     @cached_property
     def _places(self) -> dict[Outcome, int]:
         return Symbols(self._alphabet).index
+
+    def _identity(self) -> Hashable:
+        return self._moves_key
+
+    @cached_property
+    def _moves_key(self) -> Hashable:
+        machine = as_machine(self._weights, self._alphabet)
+        return self._key if machine is None else machine._identity()
 
     def _encoded(self, symbols: Iterable[Outcome]) -> Codes:
         """Each symbol's place in the alphabet, or -1 for a foreign one."""
