@@ -125,14 +125,19 @@ class Fit:
 
     @cached_property
     def best(self) -> Member | None:
-        """The member with the best rows, or None for a machine in which no state reaches all."""
+        """The member with the best rows, or None if it is no machine that can give the runs."""
         return self._member({})
 
-    @property
-    def leads_in(self) -> bool:
-        """Whether the data is one run, which never comes back to its first state."""
-        single = self._run is not None and len(self._starts) == 1
-        return single and self.counts[self._starts[0]] == (1,)
+    def leads_into(self, model: GraphModel) -> bool:
+        """Whether the best member is this machine, but for first states that one run sees once."""
+        if self._run is None or len(self._starts) > 1:
+            return False
+        state = int(self._starts[0])
+        for _ in self.counts:
+            if self.counts[state] == (1,):
+                (state,) = self._targets[state]
+        rest = UnifilarMachine._of(self._graph, Categorical._even([state]))
+        return state != self._starts[0] and rest._graph == model._graph
 
     def others(self, most: int) -> list[Member]:
         """The best members that differ from the first in one row."""
@@ -203,7 +208,8 @@ class Fit:
             model, data = self._started(graph, self._run)
         else:
             return None
-        return Member(model, graph_bits(model._graph, tokens, endless=endless) + data)
+        cost = graph_bits(model._graph, tokens, endless=endless) + data
+        return Member(model, cost) if cost < math.inf else None
 
     @cached_property
     def _initial(self) -> Categorical:
@@ -228,5 +234,6 @@ class Fit:
         if len(self._starts) > 1 and len(graph) > 1:
             machine = UnifilarMachine._of(graph, initial := self._initial)
             named = rows.row_bits(len(graph), len(initial._weights), initial._denominator)
-            options.append((machine, named - machine.log2prob(run)))
+            if source(machine._graph):  # the fitted start may leave out the states that reach all
+                options.append((machine, named - machine.log2prob(run)))
         return min(options, key=lambda option: option[1])

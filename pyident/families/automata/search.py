@@ -52,39 +52,44 @@ def search_graphs(
             break
         found = events.around(centre := order[0].found, budget.effort, _GRAPHS)
 
-    # One run says nothing of how a machine starts, so a state that only leads in makes no rival.
-    order[1:] = [fit for fit in order[1:] if not fit.leads_in or order[0].leads_in]
-    members = [fit.best for fit in order[: budget.keep] if fit.best]
-    if not members:
+    if (first := order[0].best) is None:
         return SearchResult()
+    # One run says nothing of how a machine starts, so those that lead into the first count as it.
+    alike = [fit for fit in order[1:] if fit.leads_into(first.model)]
+    order = [fit for fit in order if fit not in alike]
+    gain = logsumexp(dict([*filter(None, (f.best for f in alike)), first]).values()) - first.cost
+    members = [fit.best for fit in order[: budget.keep] if fit.best]
     # A machine's rows are fitted to one start, so the best may well be on the second graph.
     for fit in order[: 1 if run is None else 2]:
         members += fit.others(_SWAPS)
-    candidates = ranked(Candidate(model, c, c, "Automata") for model, c in dict(members).items())
+    candidates = ranked(
+        Candidate(model, cost, cost + gain * (model == first.model), "Automata")
+        for model, cost in dict(members).items()
+    )
     whole = SearchResult(candidates[: budget.keep])
     if not budget.weigh:
         return whole
-    examined, own, others = _weigh([fit for fit in order if fit.cost < order[0].cost + _FAR])
+    examined, own, others = _weigh([f for f in order if f.cost < order[0].cost + _FAR], gain)
     if unseen:
         wider = order[0].widened(Rows([_UNSEEN, *alphabet], rows.budget))
         examined, others = logsumexp([examined, wider]), logsumexp([others, wider])
     return replace(
         whole,
         examined=min(examined, logsumexp(candidate.marginal for candidate in candidates)),
-        structure=Structure(f"the graph has {members[0].model._size}", own, others),
+        structure=Structure(f"the graph has {first.model._size}", own, others),
     )
 
 
-def _weigh(fits: Sequence[Fit]) -> tuple[float, float, float]:
+def _weigh(fits: Sequence[Fit], gain: float) -> tuple[float, float, float]:
     """Marginal costs: a lower bound for all these graphs, then the first graph's and the others'.
 
     The last two are for comparing with each other. A row that two graphs share adds the same to
-    both, so its bounds drop out of the comparison.
+    both, so its bounds drop out of the comparison. ``gain`` is added to the first graph's costs.
     """
     best, *rivals = fits
     savings = best.savings()
-    costs = [best.cost - math.fsum(saving.most for saving in savings)]
-    own = best.cost - math.fsum(saving.own for saving in savings)
+    costs = [best.cost + gain - math.fsum(saving.most for saving in savings)]
+    own = best.cost + gain - math.fsum(saving.own for saving in savings)
     widened = math.fsum(logsumexp([0, saving.own - saving.wider]) for saving in savings)
     others = [logdiffexp(own + widened, own)]
     known = dict(zip(best.counts, savings, strict=True))
