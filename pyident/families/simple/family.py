@@ -108,7 +108,7 @@ class _Simples(Searched):
         One label that sorts last stands for all labels, whose priors sum to 1.
         """
         label = (alphabet[-1],)
-        known = {
+        known: dict[Any, float] = {
             _member(type(self), model.program, as_alphabet([*alphabet, label]), self._bound): cost
             for model, cost, _, _ in found
             if isinstance(model, Simple)

@@ -180,7 +180,7 @@ class _Search:
         for code, child in self._nodes.split(path).children.items() if total < math.inf else ():
             leaf, split = self._nodes.recursion.costs(child)[0], self._kernel.fit(child)[3]
             total -= logsumexp([leaf, split])
-            entropy = entropy_bits(self._kernel.rows(child)[0].values())
+            entropy = entropy_bits(map(int, self._kernel.rows(child)[0].values()))
             leaf = leaf if leaf > self._code.leaf + entropy + _ROUNDING else math.inf
             total += logsumexp(
                 [leaf, self._weighed((code, *path)) if split < leaf + _FAR else split]
