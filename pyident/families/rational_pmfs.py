@@ -21,6 +21,7 @@ from pyident.support.arrays import Ints
 from pyident.support.information import logdiffexp, logsumexp
 
 _LOOSE = 1  # bits
+_CROWD = 4  # bits for each outcome; a bound further ahead of the best rows is not of their crowd
 
 
 class RationalPmfs(Searched):
@@ -87,8 +88,9 @@ class RationalPmfs(Searched):
         # Rows that add unseen outcomes count as examined only if the sum comes near their bound, or
         # if the guess is one of a crowd of them, whose size only the bound tells.
         first, examined = candidates[0], min(most, plain, listed)
-        adds = any(outcome not in counts for outcome in first.model.outcomes())
-        if total < examined - _LOOSE and not (adds and listed < first.marginal - _LOOSE):
+        size = len(list(first.model.outcomes()))
+        crowded = size > len(counts) and -_CROWD * size < total - listed
+        if total < examined - _LOOSE and not (crowded and listed < first.marginal - _LOOSE):
             return SearchResult(candidates, floor, examined, logdiffexp(total, examined), 0)
         return SearchResult(candidates, floor, total, math.inf, 0)
 
