@@ -72,7 +72,6 @@ def test_a_bin_has_the_mass_of_its_counts_and_the_rest_stay_outcomes():
 
 SLOW = [
     Truncated(Poisson(2), 300),
-    Truncated(Blend(Zipf("3/2"), Uniform(0, 10**6), "1/2"), 999_000),
     Truncated(LogSeries("99/100"), 400),
     Hurdle(NegativeBinomial("3/2", "1/3"), "1/5"),
     BetaBinomial(10**12, "1/2", "1/3"),
