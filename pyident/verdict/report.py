@@ -81,7 +81,10 @@ def interval_text(estimate: Estimate) -> str:
 def estimates_text(estimates: Mapping[str, Estimate], most: int) -> str:
     """The first estimates as a sentence: "Mean 0.61 (0.44 to 0.81)."."""
     names = list(estimates)[:most]
-    parts = [f"{spoken(name)} {interval_text(estimates[name])}" for name in names]
+    parts = [
+        f"{spoken(name)}{':' * name[-1].isdigit()} {interval_text(estimates[name])}"
+        for name in names
+    ]
     text = "; ".join(parts + [f"and {len(estimates) - most:,} more"] * (len(estimates) > most))
     capital = text[:1] if text.startswith("p ") else text[:1].upper()
     return f"{capital}{text[1:]}." if text else ""

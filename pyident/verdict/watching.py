@@ -1,6 +1,7 @@
 """The e-process against one model, after every observation of a stream."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from pyident.data.transitions import Transitions, context_of
 from pyident.learners.tape import Tape
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
+from pyident.support.errors import InputError
 from pyident.support.information import rounding_bits
 from pyident.verdict.cells import Cells, Gap, furthest
 from pyident.verdict.checked import Check
@@ -152,7 +154,9 @@ class FormWatch:
             codes = codes[len(batch) :]
             if self.n >= self._next:
                 self._next = self.n + 1 + self.n // _GROWTH
-                self._look()
+                # A few observations may not yet say what the outcomes mean. Reading looks again.
+                with suppress(InputError):
+                    self._look()
 
     def _data(self) -> Data:
         outcomes = self._symbols.outcomes

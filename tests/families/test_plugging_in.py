@@ -74,13 +74,14 @@ def test_its_verdict_has_a_resolution_rivals_and_a_table_by_state():
 
 
 def test_check_and_monitor_name_the_state_that_is_wrong():
-    checked, monitor = check(Streak(2), RUN), Monitor(Streak(2))
-    monitor.observe_many(RUN)
+    run = Run(Streak(3).sample(20_000, seed=2))
+    checked, monitor = check(Streak(2), run), Monitor(Streak(2))
+    monitor.observe_many(run)
     assert checked.refuted
     assert monitor.refuted
     assert checked.worst == monitor.worst
     assert checked.worst[0][:2] == ("m", (2,))
-    assert not check(Streak(3), RUN).refuted
+    assert not check(Streak(3), run).refuted
 
 
 def test_a_monitor_and_a_sample_take_two_calls_for_each_symbol():

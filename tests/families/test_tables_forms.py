@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pyident import Draws, InputError, check, identify
+from pyident import Draws, InputError, Monitor, check, identify
 from pyident.families import HardyWeinberg, Tables
 from pyident.io.read import read_data
 from tests.verdict.simulation import assert_rare, looks
@@ -122,3 +122,24 @@ def test_true_forms_are_seldom_refuted_however_often_one_looks():
     assert_rare(ever_refuted(GIVEN_THIRD, CUBE, cube, seed) for seed in range(100))
     genotypes, shares = ["AA", "Aa", "aa"], [p * p, 2 * p * (1 - p), (1 - p) ** 2]
     assert_rare(ever_refuted(HardyWeinberg(), genotypes, shares, seed) for seed in range(100))
+
+
+@pytest.mark.parametrize(
+    ("family", "true", "false"),
+    [
+        (APART, [(0, 0), (0, 1), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 0), (0, 1), (1, 1)]),
+        (HardyWeinberg(), ["AA", "Aa", "aa", "Aa"], ["AA", *["Aa"] * 5, "aa"]),
+    ],
+)
+def test_a_monitor_and_identify_refute_a_false_form_only(family, true, false):
+    for cycle in true, false:
+        monitor = Monitor(family)
+        monitor.observe_many(cycle * 50)
+        assert monitor.refuted == (cycle is false)
+        assert (identify(Draws(cycle * 50), family).status == "refuted") == (cycle is false)
+
+
+def test_a_refuted_two_by_two_table_still_shows_its_odds_ratio():
+    result = check(APART, {(0, 0): 90, (0, 1): 10, (1, 0): 50, (1, 1): 50})
+    assert result.refuted
+    assert "Odds ratio 9.0 (" in str(result)

@@ -173,6 +173,10 @@ class Tables(Searched):
             candidates.append(candidate)
         return replace(result, candidates=ranked(candidates))
 
+    @property
+    def _is_form(self) -> bool:
+        return bool(self._margins)
+
     def _forms(self, data: Data) -> list[Form]:
         if not (table := self._table(data)):
             return []

@@ -28,6 +28,7 @@ class TableForm(Form):
         self.name, self.size = title(structure, table.names), table.parameters(structure)
         remarks = ["It allows any dependence, so no data can refute it."] * (len(structure) == 1)
         if self._is_two_by_two:
+            self.estimates_hold = True
             first, second = (self._event((0,), (level,)) for level in table.levels[0])
             hit = self._event((1,), table.levels[1][:1])
             remarks.append(

@@ -88,6 +88,10 @@ class HardyWeinberg(Searched):
         ]
         return replace(result, candidates=candidates)
 
+    @property
+    def _is_form(self) -> bool:
+        return True
+
     def _forms(self, data: Data) -> list[Form]:
         genotypes, copies = self._read(data)
         if copies is None:
