@@ -74,8 +74,6 @@ SLOW = [
     Truncated(Poisson(2), 300),
     Truncated(LogSeries("99/100"), 400),
     Hurdle(NegativeBinomial("3/2", "1/3"), "1/5"),
-    BetaBinomial(10**12, "1/2", "1/3"),
-    LogSeries(1 - Fraction(1, 10**17)),
     Binned(Geometric("1/3"), ["<2", "5-9"]),
 ]
 

@@ -124,12 +124,12 @@ class CountLaw(FloatPmf, Canonical):
     # The three sums take a part of the law's range. Their defaults serve any unimodal law.
 
     def _ln_sum(self, low: int, high: int | None) -> float:
-        counts, outside = self._terms(low, high, 50)
+        counts, outside = self._terms(low, high, 50, 1e-3)
         total = logsumexp(self._ln(counts))
         return log1mexp(total) if outside else total
 
     def _precise_sum(self, low: int, high: int | None, mp: Any) -> Any:
-        counts, outside = self._terms(low, high, mp.prec * math.log(2))
+        counts, outside = self._terms(low, high, mp.prec * math.log(2), 1e-11)
         total = mp.fsum(mp.exp(self._precise_ln(count, mp)) for count in counts)
         return 1 - total if outside else total
 
@@ -144,10 +144,13 @@ class CountLaw(FloatPmf, Canonical):
         total = sum(map(self._exact, range(first, last + 1)))
         return 1 - total if high is None else total
 
-    def _terms(self, low: int, high: int | None, depth: float) -> tuple[Sequence[int], bool]:
+    def _terms(
+        self, low: int, high: int | None, depth: float, spare: float
+    ) -> tuple[Sequence[int], bool]:
         """The counts to add up for a range's mass, and whether they are those outside it.
 
-        Counts that are e^depth times less likely than the range's likeliest are left out.
+        Counts that are e^depth times less likely than the range's likeliest are left out. A mass
+        below ``spare`` is never found by subtraction, which would lose its digits.
         """
         if high is not None and high - low < SHORT:
             return range(low, high + 1), False
@@ -156,7 +159,7 @@ class CountLaw(FloatPmf, Canonical):
         length = counts.stop - counts.start
         if high == most and low - least < min(length, limits.LIST_STEPS):
             head = range(least, low)
-            if logsumexp(self._ln(head)) < -1e-3:  # or the subtraction would lose digits
+            if logsumexp(self._ln(head)) < -spare:
                 return head, True
         # No tail has more than PARAMETER times the mass of its first count.
         edge = self._log2([low - 1, None if high is None else high + 1]).max() * math.log(2)
