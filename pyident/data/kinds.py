@@ -16,6 +16,7 @@ from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural
 from pyident.support import limits
 from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
+from pyident.support.rationals import added_up
 from pyident.support.words import plural, quote
 
 _FEW = 100  # rows; a longer column that is sorted and called "count" is likely observations
@@ -34,8 +35,10 @@ class Draws:
     """
 
     _most = limits.OUTCOMES
+    _variables: tuple[str, ...] = ()  # the names of the parts of a joint outcome, where known
 
     def __init__(self, observations: Mapping[Any, Any] | Iterable[Any]) -> None:
+        self._variables = _column_names(observations)
         observations = counts_in_series(observations)
         # The outcomes and each draw's index among them, where the order of the draws is known.
         self._sequence: tuple[list[Outcome], Codes] | None = None
@@ -56,7 +59,7 @@ class Draws:
             raise InputError("the data is empty: there are no observations")
         limits.require(self._n, limits.OBSERVATIONS, "observations")
         refuse_measurements(counts)
-        self._counts = {outcome: counts[outcome] for outcome in in_order(counts)}
+        self._counts: dict[Any, int] = {outcome: counts[outcome] for outcome in in_order(counts)}
 
     @property
     def n(self) -> int:
@@ -67,6 +70,11 @@ class Draws:
     def counts(self) -> Mapping[Outcome, int]:
         """How often each outcome came up, in sorted order. Counts given as zero are kept."""
         return MappingProxyType(self._counts)
+
+    def _named(self, variables: Iterable[str]) -> Self:
+        """Names the parts of the joint outcomes, for a reader that has just made the draws."""
+        self._variables = tuple(variables)
+        return self
 
     @cached_property
     def _seen(self) -> dict[Outcome, int]:
@@ -107,14 +115,10 @@ class Corpus(Draws):
             super().__init__(self._as_tuples())
 
     def _as_tuples(self) -> Iterable[Any]:
-        if self._sequence is not None:
-            strings: list[Any] = self._sequence[0]
-            return [tuple(strings[code]) for code in self._sequence[1]]
-        counts: dict[Any, int] = {}
-        given: dict[Any, int] = self._counts
-        for string, count in given.items():
-            counts[tuple(string)] = counts.get(tuple(string), 0) + count
-        return counts
+        if self._sequence is None:
+            return added_up((tuple(string), count) for string, count in self._counts.items())
+        strings: list[Any] = self._sequence[0]
+        return [tuple(strings[code]) for code in self._sequence[1]]
 
     def __str__(self) -> str:
         return f"{plural(self.n, 'string')} ({len(self._seen):,} distinct)"
@@ -222,6 +226,12 @@ def _holds_runs(value: object) -> bool:
 
 def _is_series(values: Any) -> bool:
     return hasattr(values, "value_counts") and hasattr(values, "index") and values.ndim == 1
+
+
+def _column_names(values: Any) -> tuple[str, ...]:
+    """The names of a data frame's columns, or of the levels of a Series of counts."""
+    names = values.index.names if _is_series(values) else getattr(values, "columns", ())
+    return tuple(name if isinstance(name, str) else "" for name in names)
 
 
 def _is_single(index: Any) -> bool:

@@ -7,6 +7,7 @@ from .listed import CoListed, Listed
 from .rational_pmfs import RationalPmfs
 from .segments import Segments
 from .simple import SimpleMeasures, SimplePmfs
+from .tables import HardyWeinberg, Tables
 from .trees import ContextTrees
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "ContextTrees",
     "CountLaws",
     "Grammars",
+    "HardyWeinberg",
     "Listed",
     "MarkovChains",
     "RandomFields",
@@ -22,4 +24,5 @@ __all__ = [
     "Segments",
     "SimpleMeasures",
     "SimplePmfs",
+    "Tables",
 ]

@@ -36,7 +36,7 @@ def _alphabets(alphabet: Alphabet, most: int) -> st.SearchStrategy[tuple[Outcome
 
 
 def _rows(alphabet: Sequence[Outcome], most: int, least: int = 0) -> st.SearchStrategy[Categorical]:
-    """All weights 0 stands for the first outcome alone, so that nothing is filtered out."""
+    """Rows on the alphabet. All weights 0 mean the first outcome, so that none is filtered out."""
     weights = st.tuples(*[st.integers(least, most)] * len(alphabet))
     return weights.map(
         lambda row: Categorical(
@@ -81,7 +81,7 @@ def ergodic_chains(
 
 @dataclass(frozen=True)
 class Urn(Measure):
-    """Pólya's: each ball that is drawn goes back with another of its kind."""
+    """A Pólya urn: each ball that is drawn goes back with another of its kind."""
 
     balls: tuple[tuple[Outcome, int], ...]
 
@@ -89,10 +89,8 @@ class Urn(Measure):
         return (symbol for symbol, _ in self.balls)
 
     def prob(self, x: Any) -> Fraction:
-        counts, total = (
-            [(tuple(x).count(s), k) for s, k in self.balls],
-            sum(dict(self.balls).values()),
-        )
+        counts = [(tuple(x).count(s), k) for s, k in self.balls]
+        total = sum(dict(self.balls).values())
         ways = math.prod(math.perm(k + count - 1, count) for count, k in counts)
         foreign = sum(count for count, _ in counts) < len(x)
         return Fraction(0 if foreign else ways, math.perm(total + len(x) - 1, len(x)))
@@ -103,7 +101,7 @@ class Urn(Measure):
 
 @dataclass(frozen=True)
 class Rota(Measure):
-    """The pmfs take turns, so the bias depends on the position."""
+    """A measure whose pmfs take turns, so the bias depends on the position."""
 
     rows: tuple[Categorical, ...]
 
@@ -158,7 +156,7 @@ class Hanging(Pmf):
 
 
 class _Listed(Listed):
-    """It shows its steps, so that a failing example can be read."""
+    """A list that shows its steps, so that a failing example can be read."""
 
     def __repr__(self) -> str:
         return f"Listed({list(self._models)})"

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from pyident.families.laws.shapes import (
     Values,
 )
 from pyident.forms.distance import distance, distance_on_counts
-from pyident.forms.envelopes import likelihood_excess
+from pyident.forms.envelopes import likelihood_excess, mixture_excess
 from pyident.forms.homogeneity import monte_carlo_p
 from pyident.forms.parametric import Parametric
 from pyident.forms.urns import ln_sum
@@ -36,6 +36,7 @@ from pyident.support.arrays import Floats
 _DENSE = 5000  # values that a range or a bin may hold
 _ENVELOPE = 400  # values, past which a likelihood with several modes is not bounded
 _TAIL, _WINDOW, _GROUPS, _SIMULATIONS = 200, 2000, 60, 1999
+_PARTS = 2 * np.sinh(np.linspace(-3.6, 3.6, 4001))  # points on the axis of a mixture's parts
 _NAMES = {"successes": "shape", "share": "share_of_extra_zeros", "zero": "share_of_zeros"}
 Bin: TypeAlias = tuple[int, int | None]
 
@@ -58,6 +59,8 @@ class Cells:
 
 class LawForm(Form):
     """A law, perhaps given that its values lie from ``low`` to ``high``, on values or on bins."""
+
+    work = 2_000_000  # probabilities to work out, in bounding a likelihood with several modes
 
     def __init__(
         self, data: Data, sample: Cells, kind: type[Shape], pins: Mapping[str, Any]
@@ -141,6 +144,15 @@ class LawForm(Form):
 
     def _excess(self, counts: Floats, point: Floats, slack: float) -> float:
         """A proved bound on how far any member's likelihood of these counts exceeds the point's."""
+        shape, sample = self._shape, self._sample
+        if shape.mixes and not self._is_cut and sample.seen[1] <= _ENVELOPE:
+            trials = {} if shape.last is None else {"trials": shape.last}
+            parts = LawForm(self.data, sample, shape.mixes, trials).law.ln(_PARTS[:, None])
+            if (excess := mixture_excess(parts, self.law.ln(point)[0], counts)) < slack:
+                return excess
+        return self._excess_by_boxes(counts, point, slack)
+
+    def _excess_by_boxes(self, counts: Floats, point: Floats, slack: float) -> float:
         shape, bins = self._shape, self._sample.bins
         last = self._high if shape.by_ratios and self._high is not None else self._sample.seen[1]
         if last - self._low > _ENVELOPE or (self._is_cut and not shape.by_ratios):
@@ -158,23 +170,27 @@ class LawForm(Form):
         if shape.by_ratios:  # they give the law only within x, so the share past it counts as free
             cells[-1] = 0
 
-        def envelope(corners: Floats) -> Floats:
+        def envelope(corners: Floats) -> tuple[Floats, Any]:
             with np.errstate(all="ignore"):
                 ln = np.maximum(
                     shape.ln(x, shape.values(corners.reshape(-1, corners.shape[2]))), -1e200
                 )
-            ln = ln.reshape(*corners.shape[:2], -1)
+            ln, caps = ln.reshape(*corners.shape[:2], -1), np.ones((len(corners), len(x) + 1))
             if shape.by_ratios:
                 ratios = np.diff(ln, prepend=ln[..., :1])
                 extremes = np.stack([ratios.min(axis=1), ratios.max(axis=1)], axis=1)
+                # No probability is more than its ratio to a neighbour's.
+                falling = np.pad(-extremes[:, 0, 1:], ((0, 0), (0, 1)))
+                caps[:, :-1] = np.exp(np.minimum(np.minimum(extremes[:, 1], falling), 0))
                 ln = np.concatenate([ratios, extremes], axis=1).cumsum(axis=2)
                 ln -= ln_sum(ln)[..., None]
-            return np.asarray(np.minimum(np.exp(ln).cumsum(axis=2), 1)[..., starts[1:]])
+            cdf = np.minimum(np.exp(ln).cumsum(axis=2), 1)[..., starts[1:]]
+            return cdf, np.add.reduceat(caps, np.flatnonzero(starts), axis=1)
 
         if not cells.any():
             return math.inf
         own = -float(self.law.kl(point, counts)[0])
-        return likelihood_excess(envelope, cells, len(shape.axes), own, slack)
+        return likelihood_excess(envelope, cells, len(shape.axes), own, slack, self.work)
 
     @cached_property
     def model(self) -> Model:
@@ -182,12 +198,9 @@ class LawForm(Form):
 
     def _member(self) -> Pmf:
         shape, digits = self._shape, min(3 + round(math.log10(1 + self._sample.total) / 2), 14)
-        values = dict(shape.pins)
-        points = self.law.fit.points[0] if self.is_possible else [0.0] * len(shape.axes)
-        for (name, axis), z in zip(
-            shape.axes.items(), np.clip(points, -27, 39).tolist(), strict=True
-        ):
-            values[name] = _rounded(float(axis.value(z)), digits)
+        point = self.law.fit.points if self.is_possible else np.zeros((1, len(shape.axes)))
+        found = shape.values(np.clip(point, -27, 39))
+        values = shape.pins | {name: _rounded(found[name].item(), digits) for name in shape.axes}
         law = shape.model(values)
         law = Truncated(law, self._low, self._high) if self._is_cut else law
         return (
@@ -220,6 +233,11 @@ class LawForm(Form):
             low = min(math.ceil(trials.low), high)
             found["trials"] = Estimate(min(max(round(trials.value), low), high), low, high)
         return found
+
+    def agreement(self, groups: Sequence[Self]) -> Evidence | None:
+        if self._shape.exponential and all(own._is_plain and own.is_possible for own in groups):
+            return self._shape.agreement([(own._sample.total, own._sample.n) for own in groups])
+        return None
 
     def _grid(self, first: int) -> tuple[Floats, Floats, Floats]:
         """Cells from a first value on: their counts, their probabilities, and those one step away

@@ -12,10 +12,10 @@ import numpy as np
 from pyident.base.family import Family, Searched, declared, family_repr
 from pyident.base.measure import as_run
 from pyident.base.model import Model
-from pyident.base.search import Budget, Candidate, SearchResult, combine
+from pyident.base.search import TIE, Budget, Candidate, SearchResult, combine
 from pyident.base.spec import Request, Spec
 from pyident.base.traits import Traits
-from pyident.coding.labels import alphabet_bits
+from pyident.coding.labels import alphabet_bits, label_bits
 from pyident.data.encoding import Symbols, used
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, as_alphabet
@@ -33,8 +33,11 @@ from pyident.support.steps import attempt
 
 _WALKED, _STEPS, _GLANCE, _NEAR = 200, 2000, 4096, 40
 _COMPARED = 20_000
-_STREAMING = 1 / 256  # of the work, for a learner, which searches again and again
+_FEW = 100  # observations; with more, programs that have a symbol not yet seen are not weighed
+_STREAMING = 1 / 256  # the share of the work for a learner, which searches again and again
 _UNIFORM = Program("n")
+
+_Alphabet = tuple[Outcome, ...]
 
 
 class _Simples(Searched):
@@ -47,12 +50,10 @@ class _Simples(Searched):
     @classmethod
     @abstractmethod
     def _lists(cls, program: Program) -> bool:
-        """False for some programs that plainly say no more than an earlier one."""
+        """Whether the program is listed. Some that plainly repeat an earlier one are not."""
 
     @abstractmethod
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]: ...
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]: ...
 
     @classmethod
     def _admits(cls, program: Program, bound: Program | None) -> bool:
@@ -90,10 +91,31 @@ class _Simples(Searched):
                 kept = {c.model for c in near[: 2 * _NEAR]}
                 models = [model for model in models if model in kept]
         found = self._scored(models, sample, steps)
-        found = _marginal(found, sample.n, budget.keep) if budget.weigh else found
+        costs = [candidate.cost for candidate in found]
+        if budget.weigh:
+            if self._alphabet is None and sample.n < _FEW:
+                costs += self._widened(found, alphabet, sample, steps)
+            found = _marginal(found, sample.n, budget.keep)
         bound = -entropy_bits(sample.counts.values()) if self._declared.ordered else 0.0
-        result = SearchResult(found, bound, logsumexp(c.cost for c in found), bound, bound)
+        result = SearchResult(found, bound, logsumexp(costs), bound, bound)
         return combine([result], budget.keep)
+
+    def _widened(
+        self, found: list[Candidate], alphabet: tuple[Outcome, ...], sample: Sample, steps: int
+    ) -> list[float]:
+        """The costs of these programs with one more symbol, for those that give it some weight.
+
+        One label that sorts last stands for all labels, whose priors sum to 1.
+        """
+        label = (alphabet[-1],)
+        known: dict[Any, float] = {
+            _member(type(self), model.program, as_alphabet([*alphabet, label]), self._bound): cost
+            for model, cost, _, _ in found
+            if isinstance(model, Simple)
+        }
+        wider = self._scored(list(filter(None, known)), sample, steps)
+        costs = ((c.cost - label_bits(label), known[c.model]) for c in wider)
+        return [cost for cost, narrow in costs if abs(cost - narrow) > TIE]
 
     def _walked(self, sample: Sample, budget: Budget) -> Iterable[Program]:
         count = min(budget.effort * (_WALKED + sample.n**0.25), 4 * budget.steps**0.5)
@@ -118,15 +140,18 @@ def _first(family: type[_Simples], bounded: bool, count: int) -> tuple[Program, 
 
 @lru_cache(maxsize=4096)
 def _member(
-    family: type[_Simples], program: Program, alphabet: tuple[Outcome, ...], bound: Program | None
+    family: type[_Simples], program: Program, alphabet: _Alphabet, bound: Program | None
 ) -> Simple | None:
-    """A model keeps what it has worked out, which a learner's next search can use."""
+    """The program's model, if it is a member. It is cached for a learner's next search."""
     return family._model(program, alphabet, steps=bound) if family._admits(program, bound) else None
 
 
 def _marginal(found: list[Candidate], n: int, keep: int) -> list[Candidate]:
-    """Whether two programs are one measure is undecidable. Of the best, those count as one that fit
-    the data alike and draw the same run, twice as long, from the same random numbers."""
+    """The candidates, with those merged that seem to be one measure.
+
+    Whether two programs are one measure is undecidable. Of the best, those count as one that fit
+    the data alike and draw the same run, twice as long, from the same random numbers.
+    """
     found = sorted(found, key=lambda candidate: candidate.cost)
     firsts: dict[object, Candidate] = {}
     for candidate in found[: 4 * keep]:
@@ -163,9 +188,7 @@ class SimplePmfs(_Simples):
     def _lists(cls, program: Program) -> bool:
         return program._memory == 0
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         counts = seen(sample)
         return search.for_counts([counts.get(x, 0) for x in alphabet], work)
 
@@ -193,9 +216,7 @@ class SimpleMeasures(_Simples):
     def _lists(cls, program: Program) -> bool:
         return Op.X in program._ops or program == _UNIFORM
 
-    def _proposals(
-        self, sample: Sample, alphabet: tuple[Outcome, ...], work: int
-    ) -> Iterable[Program]:
+    def _proposals(self, sample: Sample, alphabet: _Alphabet, work: int) -> Iterable[Program]:
         run = as_run(sample)
         runs = list(map(Symbols(alphabet).translate(run._symbols).take, run._parts()))
         found = search.for_runs(runs, len(alphabet), work) if len(alphabet) <= WIDEST else ()
@@ -203,7 +224,7 @@ class SimpleMeasures(_Simples):
 
 
 class BeyondChains(SimpleMeasures):
-    """To stand beside ``MarkovChains``: what the search finds that is not plainly a short chain."""
+    """The simple measures that are not plainly short chains, to stand beside ``MarkovChains``."""
 
     @property
     def _name(self) -> str:

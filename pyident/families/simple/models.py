@@ -20,6 +20,7 @@ from pyident.data.encoding import Symbols
 from pyident.data.kinds import Run
 from pyident.data.outcomes import Outcome, as_alphabet, show
 from pyident.data.transitions import Context, Sample
+from pyident.families.simple.machines import as_machine
 from pyident.programs.evaluation import Inputs, Past
 from pyident.programs.language import Op
 from pyident.programs.program import Program, as_program
@@ -34,6 +35,8 @@ _PROMPT = 200  # steps for each outcome, within which a pmf counts as a plain ta
 
 
 class Simple(Canonical):
+    """A model that is given by a program, an alphabet and perhaps a time bound."""
+
     _unread: ClassVar[frozenset[Op]]  # what a program of this kind has no use for
     _unread_names: ClassVar[str]
 
@@ -61,9 +64,8 @@ class Simple(Canonical):
         return iter(self._alphabet)
 
     def _categorical(self, row: Sequence[int]) -> Categorical:
-        factor = math.gcd(*row)
         pairs = zip(self._alphabet, row, strict=True)
-        return Categorical._of({symbol: weight // factor for symbol, weight in pairs if weight})
+        return Categorical._scaled({symbol: weight for symbol, weight in pairs if weight})
 
     @cached_property
     def _key(self) -> Hashable:
@@ -177,8 +179,16 @@ class SimpleMeasure(Simple, Measure):
     def _places(self) -> dict[Outcome, int]:
         return Symbols(self._alphabet).index
 
+    def _identity(self) -> Hashable:
+        return self._moves_key
+
+    @cached_property
+    def _moves_key(self) -> Hashable:
+        machine = as_machine(self._weights, self._alphabet)
+        return self._key if machine is None else machine._identity()
+
     def _encoded(self, symbols: Iterable[Outcome]) -> Codes:
-        """A foreign symbol is -1."""
+        """Each symbol's place in the alphabet, or -1 for a foreign one."""
         return np.array([self._places.get(symbol, -1) for symbol in symbols], np.int32)
 
     def _bits(self, codes: Codes, budget: int | None = None) -> Floats:

@@ -13,6 +13,7 @@ from pyident.io.read.strings import read_strings, settled
 from pyident.io.read.table import Table
 from pyident.io.read.totals import without_total
 from pyident.support.errors import InputError
+from pyident.support.rationals import added_up
 from pyident.support.words import quote
 
 # uniq -c pads its counts to 7 places (GNU) or 4 (BSD), and one space follows.
@@ -37,7 +38,8 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
         layout = f"a table of strings of {tokens} ({values[0]}) and counts ({counts})"
         return Found(Corpus(_add_up(strings, amounts, request)), layout)
     totals = _add_up(read_joint(values, request), amounts, request)
-    return Found(Draws(totals), f"a table of values ({listing(values)}) and counts ({counts})")
+    draws = Draws(totals)._named(column.name for column in values)
+    return Found(draws, f"a table of values ({listing(values)}) and counts ({counts})")
 
 
 def only_column(columns: list[Column]) -> Column:
@@ -48,9 +50,7 @@ def only_column(columns: list[Column]) -> Column:
 
 
 def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) -> dict[Outcome, int]:
-    totals: dict[Outcome, int] = {}
-    for outcome, count in zip(outcomes, counts, strict=True):
-        totals[outcome] = totals.get(outcome, 0) + count
+    totals = added_up(zip(outcomes, counts, strict=True))
     if len(totals) < len(counts):
         request.note("The counts of rows with the same value are added up.")
     return totals
