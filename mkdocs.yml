@@ -64,6 +64,7 @@ nav:
       - automata.md
       - grammars.md
       - random-fields.md
+      - change-points.md
       - programs.md
       - adding-a-family.md
   - Learning in the limit:
