@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyident import _core
 from pyident.base.form import Estimate, Evidence, Form
@@ -115,9 +116,11 @@ class Changes(_Segmenting):
         for i, (before, through) in enumerate(pairwise(sums)):
             cores, slack = blocks.cores(i)
             best = self._parameters(through - before, f"_{i + 1}")
-            for (name, hits, n), (_, *own) in zip(best, self._parameters(cores), strict=True):
+            for (name, hits, n), (_, tops, sizes) in zip(
+                best, self._parameters(cores), strict=True
+            ):
                 if n:
-                    low, high = _projection(*own, slack, bounded=reading.order is not None)
+                    low, high = _projection(tops, sizes, slack, bounded=reading.order is not None)
                     value = float(hits / n)
                     found[name] = Estimate(value, min(low, value), max(high, value))
         return found
@@ -127,13 +130,17 @@ def _projection(hits: Floats, n: Floats, slack: Floats, *, bounded: bool) -> tup
     """The range of the rates or probabilities whose deviance on some stretch is in its slack."""
     link: Callable[[float], float] = expit if bounded else math.exp
 
-    def is_reached(side: int, z: float, hits: Floats, n: Floats, slack: Floats) -> Floats:
+    def is_reached(side: int, z: float, hits: Floats, n: Floats, slack: Floats) -> NDArray[np.bool]:
         mean = n * link(z)
         loss = _core.deviance(hits, mean) + (_core.deviance(n - hits, n - mean) if bounded else 0)
         return np.asarray((side * (mean - hits) <= 0) | (loss <= slack))
 
     def end(side: int) -> float:
-        stretches, inner, outer = np.array([hits, n, slack]), -side * REACH, side * REACH
+        stretches, inner, outer = (
+            np.array([hits, n, slack]),
+            -side * float(REACH),
+            side * float(REACH),
+        )
         reaches = partial(is_reached, side)
         if reaches(outer, *stretches).any():
             return float(link(side * math.inf))

@@ -49,7 +49,7 @@ def candidates(series: Series, effort: float = 1) -> Ints:
         return np.arange(n + 1)
     grid = spaced(0, n, max(int(_SCANNED * effort) // series.width, most))
     sums, last, found, heights = series.upto(grid), len(grid) - 1, [], []
-    for half in 2 ** np.arange(last.bit_length()):
+    for half in (1 << power for power in range(last.bit_length())):
         middles = np.arange(1, last, max(half // 4, 1))
         left, right = sums[np.maximum(middles - half, 0)], sums[np.minimum(middles + half, last)]
         gains = series.gains(sums[middles] - left, right - left)

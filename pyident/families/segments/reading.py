@@ -46,7 +46,7 @@ class Reading:
         self.cells, places = [cells[i] for i in full], np.zeros(len(cells), int)
         places[full] = range(len(full))
         rows = np.cumsum([0, *(a[0] != b[0] for a, b in pairwise(self.cells))])
-        counted = counted & (times >= self.order)
+        counted = counted & (times >= (self.order or 0))
         length = int(times.max()) + 1
         return Rows(places[trace[counted]], times[counted], rows, length, len(run.counts))
 
