@@ -70,6 +70,8 @@ def interval_text(estimate: Estimate) -> str:
     if all(isinstance(x, int) for x in estimate):
         return f"{value:,} ({low:,} to {high:,})"
     sides = [side for side in (value - low, high - value) if 0 < side < math.inf]
+    # A value at its bound has one side of next to nothing, which must not set the digits.
+    sides = [side for side in sides if side > max(sides) / 1000]
     places = max(1 - math.floor(math.log10(min(sides, default=1))), 0)
 
     def shown(x: float, to: Callable[[float], int]) -> str:
