@@ -13,6 +13,7 @@ from pyident.base.measure import Measure, as_run
 from pyident.base.model import Model, as_model
 from pyident.data.encoding import encode, used
 from pyident.data.kinds import Data, Draws, Run, as_data
+from pyident.data.outcomes import show
 from pyident.data.transitions import seen, transitions
 from pyident.kolmogorov.alphabets import EMPTY
 from pyident.kolmogorov.bounds import shortest
@@ -21,7 +22,7 @@ from pyident.support.arrays import Floats
 from pyident.support.errors import InputError, LimitError
 from pyident.support.information import rounding_bits
 from pyident.support.progress import report
-from pyident.support.words import quote
+from pyident.support.words import quote, shorten
 from pyident.verdict import tokenwise
 from pyident.verdict.cells import Cells, furthest
 from pyident.verdict.checked import Check
@@ -66,7 +67,10 @@ def check(model: Model | Family, data: Any, *, alpha: float = 0.05) -> Check:
     if isinstance(model, Family):
         if found := nearest(model._forms(data := model._data(data)), as_alpha(alpha)):
             return found
-        raise InputError(f"{model._name} has no form to test on {data}: use identify, or one model")
+        outcomes = shorten(", ".join(map(show, data.counts)), 40)
+        raise InputError(
+            f"{model._name} has no form to test on {data} ({outcomes}): use identify, or one model"
+        )
     ordered = isinstance(as_model(model), Measure)
     data = as_run(data) if ordered else as_data(data, ordered=False)
     alpha = as_alpha(alpha)

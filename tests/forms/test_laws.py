@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from pyident import Draws, InputError, Monitor, Poisson, check, identify
+from pyident.base.form import Estimate
 from pyident.families import CountLaws, Grammars, RationalPmfs
 from pyident.forms.urns import urns_for
 from pyident.io.read import read_data
+from pyident.verdict.report import interval_text
 from tests.forms import streams
 from tests.reference import forms
 from tests.verdict.simulation import assert_rare
@@ -294,3 +296,7 @@ def test_a_monitor_refuses_what_it_cannot_follow():
         Monitor(CountLaws("poisson"), ordered=True)
     (monitor := Monitor(CountLaws("poisson"))).observe_many([1, 2, -1])
     assert (monitor.refuted_at, monitor.deficiency) == (3, math.inf)
+
+
+def test_an_estimate_at_its_bound_is_printed_in_few_digits():
+    assert interval_text(Estimate(5e-10, 0.0, 0.0720604)) == "0.000 (0.000 to 0.073)"
