@@ -20,7 +20,7 @@ from pyident.verdict.report import (
     wrapped,
 )
 
-_FLOOR = 0.005  # a Monte Carlo p-value this small may be the least that its simulations can give
+_FLOOR = 0.0005  # the least p-value that the simulations can give
 _SHOWN = 4  # estimates in a sentence
 
 

@@ -116,7 +116,7 @@ def _poisson_tail(rate, low):
             lambda: math.log1p(-stats.logser(1 - 1e-9).pmf(range(1, 1000)).sum()),
         ),
     ],
-    ids=str,
+    ids=lambda x: "exact" if callable(x) else str(x),
 )
 def test_far_tails_keep_their_digits(law, label, ln):
     found = Binned(law, [label]).log2prob([label]) * math.log(2)
