@@ -20,7 +20,7 @@ from pyident.forms.homogeneity import Homogeneity
 from pyident.forms.intervals import difference, odds_ratio, proportion
 from pyident.support.words import shorten
 
-_NEGATIVE = {"0", "false", "no", "n", "failure", "miss"}
+_NEGATIVE = {"0", "false", "no", "n", "fail", "failure", "miss"}
 _ASSUMED = 3 / 4  # the weight of a form's own test of agreement
 _DESCRIBED = 8  # groups whose parameters are estimated
 _LARGEST = 2  # differences that are estimated
@@ -63,6 +63,9 @@ class Sameness(Form):
         first, *_ = own = list(forms.values())
         self._within, self._assumed = forms if len(own) <= _DESCRIBED else {}, first.agreement(own)
         self.remark = f"This assumes that each group has the form {first.name}."
+        if any(form.name != first.name for form in own):
+            listed = "; ".join(f"{form.name} in {group}" for group, form in forms.items())
+            self.remark = f"The groups' parameters are of unlike forms: {shorten(listed, 200)}."
 
     @property
     def model(self) -> Model:

@@ -11,6 +11,7 @@ from pyident import _core
 from pyident.base.family import Family
 from pyident.base.measure import Measure, as_run
 from pyident.base.model import Model, as_model
+from pyident.data.bins import require_apart
 from pyident.data.encoding import encode, used
 from pyident.data.kinds import Data, Draws, Run, as_data
 from pyident.data.outcomes import show
@@ -67,6 +68,7 @@ def check(model: Model | Family, data: Any, *, alpha: float = 0.05) -> Check:
     if isinstance(model, Family):
         if found := nearest(model._forms(data := model._data(data)), as_alpha(alpha)):
             return found
+        require_apart(data.counts)
         outcomes = shorten(", ".join(map(show, data.counts)), 40)
         raise InputError(
             f"{model._name} has no form to test on {data} ({outcomes}): use identify, or one model"

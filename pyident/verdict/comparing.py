@@ -8,9 +8,10 @@ from typing import Any
 from pyident.base.categorical import Categorical
 from pyident.base.family import Family, as_family
 from pyident.base.spec import Request
+from pyident.data.bins import bins_of, require_apart
 from pyident.data.kinds import Corpus, Draws, Run, as_data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show
-from pyident.data.transitions import needs_order, seen
+from pyident.data.transitions import needs_order, seen, transitions
 from pyident.families import registry
 from pyident.forms import features
 from pyident.forms.sameness import Sameness, hit_among
@@ -73,6 +74,8 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
     total = Counter[Outcome]()
     for data in groups.values():
         total.update(data.counts)
+    if kind is Draws and all(bins_of(data.counts) for data in groups.values()):
+        require_apart(total)
     counts = {name: seen(data) for name, data in groups.items()}
     views = features.of_strings(counts) if kind is Corpus else features.of_draws(counts)
     pooled = Categorical(dict(total.most_common(limits.OUTCOMES)))
@@ -106,4 +109,7 @@ def _of_runs(groups: dict[str, Run], family: Family | None, alpha: float) -> Sam
     form = Sameness(joined, list(groups), features.of_runs(groups, order), pooled)
     alike = ", and that its runs are alike" * (len(joined._ends) > len(groups))
     form.remark = f"This assumes that each group is a Markov chain of order {order}{alike}."
+    contexts = Counter(state for run in groups.values() for state in transitions(run, order).rows)
+    if max(contexts.values(), default=0) < 2:
+        form.remark += " The groups share no context, so nothing could be compared."
     return form

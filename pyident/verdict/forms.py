@@ -38,8 +38,9 @@ def nearest(forms: Iterable[Form], alpha: float) -> Check | None:
 
 def least_evidence(forms: Iterable[Form], bar: float) -> float:
     """A lower bound on log2 of the e-value against all the forms, good once it reaches the bar."""
-    least = math.inf
+    found = []
     for form in forms:
-        if (least := min(least, form.evidence(bar).low)) < bar:
+        found.append(form.evidence(bar).low)
+        if found[-1] < bar:
             break
-    return -math.inf if least == math.inf else least
+    return min(found, default=-math.inf)

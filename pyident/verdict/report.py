@@ -67,8 +67,8 @@ def rounded_up(bound: float) -> str:
 def interval_text(estimate: Estimate) -> str:
     """The value and its interval, to the second digit of the narrower side, rounded outward."""
     value, low, high = estimate
-    if all(isinstance(x, int) for x in estimate):
-        return f"{value:,} ({low:,} to {high:,})"
+    if all(isinstance(x, int) or x == math.inf for x in estimate):
+        return f"{value:,} ({low:,} to {high:,})".replace("inf", "infinity")
     sides = [side for side in (value - low, high - value) if 0 < side < math.inf]
     # A value at its bound has one side of next to nothing, which must not set the digits.
     sides = [side for side in sides if side > max(sides) / 1000]
@@ -93,7 +93,10 @@ def estimates_text(estimates: Mapping[str, Estimate], most: int) -> str:
 
 
 def spoken(name: str) -> str:
-    return name.replace("_", " ") if name.isidentifier() else shorten(printable(name), 60)
+    """An estimate's name in words. What follows its first word may be the user's, and stays."""
+    first, space, rest = name.partition(" ")
+    first = first.replace("_", " ") if first.isidentifier() else first
+    return shorten(printable(first + space + rest), 60)
 
 
 def _probability(cell: Cell) -> str:

@@ -7,8 +7,10 @@ import numpy as np
 
 from pyident import _core
 from pyident.base.family import Family
+from pyident.base.form import Form
 from pyident.base.measure import Measure
 from pyident.base.model import Model
+from pyident.data.bins import require_apart
 from pyident.data.encoding import Symbols, used
 from pyident.data.kinds import Data, Draws, Run
 from pyident.data.outcomes import Outcome
@@ -164,13 +166,23 @@ class FormWatch:
             return Run._of(used(outcomes, run) for run in self._tape.runs(self.n))
         return Draws(Transitions.from_tally(self._tally, outcomes).table[()])
 
+    def _forms(self, data: Data) -> list[Form] | None:
+        """None while a lone outcome does not tell the family what the outcomes mean."""
+        try:
+            return list(self._family._forms(data))
+        except InputError:
+            if len(data.counts) > 1:
+                raise
+            return None
+
     def _look(self) -> None:
         if self._refuted_at is None and self._looked < self.n:
             bar = -math.log2(self._alpha)
-            forms = list(self._family._forms(data := self._data()))
             # A family has no form for data that is too short, or that no member can give.
-            foreign = not forms and self._family.likelihood_bound(data) == -math.inf
-            if foreign or least_evidence(forms, bar) >= bar:
+            if (forms := self._forms(data := self._data())) == []:
+                require_apart(data.counts)
+            foreign = forms == [] and self._family.likelihood_bound(data) == -math.inf
+            if foreign or least_evidence(forms or (), bar) >= bar:
                 self._refuted_at = self.n
             self._looked = self.n
 
@@ -184,7 +196,7 @@ class FormWatch:
         """The check of the stream so far, or None while it is too short to have a form."""
         if self.n and (self._latest is None or self._latest.n < self.n):
             self._look()
-            self._latest = nearest(self._family._forms(self._data()), self._alpha)
+            self._latest = nearest(self._forms(self._data()) or (), self._alpha)
         return self._latest
 
     @property

@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 from pyident import Categorical, InputError, LimitError
+from pyident.data.bins import as_bin, bins_of
 from pyident.families.laws import (
     BetaBinomial,
     Binned,
@@ -25,7 +26,6 @@ from pyident.families.laws import (
     ZeroInflated,
     Zipf,
 )
-from pyident.families.laws.bins import as_bin, bins_of
 from pyident.testing import check_model
 
 K = np.arange(13)

@@ -16,10 +16,10 @@ from pyident.base.model import Model
 from pyident.base.search import Budget, SearchResult, combine
 from pyident.base.walk import Entry, Walk
 from pyident.coding import codes
+from pyident.data.bins import are_binned
 from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.data.transitions import Sample, seen
-from pyident.families.laws.bins import are_binned
 from pyident.families.laws.forms import forms_of, is_form
 from pyident.families.laws.kinds import LAWS, checked_pins, kind_named, spellings
 from pyident.families.laws.law import is_count, keywords, title

@@ -13,9 +13,9 @@ import numpy as np
 from pyident.base.categorical import Categorical
 from pyident.base.form import Form
 from pyident.base.pmf import Pmf
+from pyident.data.bins import bins_of
 from pyident.data.kinds import Data
 from pyident.data.transitions import seen
-from pyident.families.laws.bins import bins_of
 from pyident.families.laws.compound import Blend
 from pyident.families.laws.shapes import SHAPES, AnyBinomialShape, ZipfShape
 from pyident.families.laws.tested import Cells, LawForm

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pyident.base.categorical import Categorical, as_categorical
+from pyident.data.bins import bins_of
 from pyident.data.outcomes import as_alphabet, is_natural
-from pyident.families.laws.bins import bins_of
 from pyident.families.laws.compound import Binned, Blend, Hurdle, Truncated, ZeroInflated
 from pyident.families.laws.law import (
     CountLaw,

@@ -13,8 +13,8 @@ import numpy as np
 from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document
+from pyident.data.bins import Bin
 from pyident.data.outcomes import Outcome, as_outcome
-from pyident.families.laws.bins import Bin
 from pyident.support import limits
 from pyident.support.arrays import Floats
 from pyident.support.errors import InputError

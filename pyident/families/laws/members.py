@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pyident.base.model import Model
+from pyident.data.bins import as_bin, bins_of
 from pyident.data.outcomes import Outcome
 from pyident.families.laws import profiles
-from pyident.families.laws.bins import as_bin, bins_of
 from pyident.families.laws.domains import (
     Choice,
     Coins,

@@ -6,9 +6,9 @@ from typing import Any
 from pyident.base.categorical import Categorical
 from pyident.base.model import Model
 from pyident.base.spec import Request, Spec
+from pyident.data.bins import are_binned, bins_of
 from pyident.data.outcomes import is_natural
 from pyident.data.transitions import seen
-from pyident.families.laws.bins import are_binned, bins_of
 from pyident.families.laws.family import CountLaws
 from pyident.families.laws.kinds import KINDS, RANGE, bound, checked_pins
 from pyident.families.laws.law import checked, natural, probability, title

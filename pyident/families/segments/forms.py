@@ -14,7 +14,7 @@ from pyident.data.outcomes import show
 from pyident.families.segments import locating
 from pyident.families.segments.bounds import Blocks
 from pyident.families.segments.model import Segmented
-from pyident.families.segments.reading import Reading
+from pyident.families.segments.reading import Reading, are_counts
 from pyident.forms import no_change
 from pyident.forms.intervals import REACH, expit, proportion, rate
 from pyident.forms.series import Rows
@@ -22,6 +22,7 @@ from pyident.support.arrays import Floats
 
 _NUMBERS = ["No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 _ESTIMATED = 32  # cells; of more, no proportions are given
+_FEW = 10  # distinct counts; of more, each is seen too seldom as a category
 
 
 class _Segmenting(Form):
@@ -37,6 +38,8 @@ class _Segmenting(Form):
         law = {None: "independent Poisson counts", 0: "independent draws"}
         own = law.get(reading.order, f"a Markov chain of order {reading.order}")
         self.remark = f"Within a segment, the symbols are taken to be {own}."
+        if reading.order is not None and are_counts(reading.run) and len(reading.run.counts) > _FEW:
+            self.remark += " As labels, many values hide a shift in size: bin them to see one."
 
     def _parameters(self, stats: Floats, suffix: str = "") -> Iterator[tuple[str, Floats, Floats]]:
         """Each parameter's name, and the numerator and denominator of its estimate."""

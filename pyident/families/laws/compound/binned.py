@@ -14,6 +14,7 @@ import numpy as np
 from pyident.base.model import Canonical, from_document
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document, outcome_from_json
+from pyident.data.bins import Bin, as_bin, bins_of
 from pyident.data.outcomes import (
     Outcome,
     as_alphabet,
@@ -22,7 +23,6 @@ from pyident.data.outcomes import (
     show,
     sort_key,
 )
-from pyident.families.laws.bins import Bin, as_bin, bins_of
 from pyident.families.laws.compound.base import as_law, as_table
 from pyident.families.laws.law import (
     SHORT,

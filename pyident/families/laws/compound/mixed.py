@@ -12,13 +12,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pyident.base.categorical import Categorical
+from pyident.data.bins import Bin
 from pyident.data.outcomes import (
     Outcome,
     in_order,
     is_natural,
     sort_key,
 )
-from pyident.families.laws.bins import Bin
 from pyident.families.laws.compound.base import Compound, as_law, as_table
 from pyident.families.laws.compound.truncated import Truncated
 from pyident.families.laws.law import (

@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pyident.data.bins import Bin
 from pyident.data.outcomes import (
     Outcome,
     in_order,
 )
-from pyident.families.laws.bins import Bin
 from pyident.families.laws.compound.base import Compound, as_law
 from pyident.families.laws.law import (
     SHORT,

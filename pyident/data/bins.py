@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from pyident.data.outcomes import Outcome, is_natural
+from pyident.support.errors import InputError
+from pyident.support.words import quote
 
 # The least count, and the greatest if there is one.
 Bin: TypeAlias = tuple[int, int | None]
@@ -53,3 +55,15 @@ def bins_of(outcomes: Iterable[Outcome]) -> list[Bin] | None:
         bins.append(found)
     neighbours = itertools.pairwise(sorted(bins, key=lambda found: found[0]))
     return bins if all(end is not None and end < low for (_, end), (low, _) in neighbours) else None
+
+
+def require_apart(outcomes: Iterable[Outcome]) -> None:
+    """Refuses outcomes that are all bins, if two of them overlap."""
+    spans = {x: as_bin(x) for x in outcomes}
+    bins = sorted(((span, x) for x, span in spans.items() if span), key=lambda own: own[0][0])
+    if len(bins) == len(spans):
+        for ((_, end), first), ((low, _), second) in itertools.pairwise(bins):
+            if end is None or end >= low:
+                raise InputError(
+                    f"{quote(first)} and {quote(second)} overlap: write all counts in the same bins"
+                )
