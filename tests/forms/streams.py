@@ -1,12 +1,11 @@
 """Members of every form with irrational parameters, for the tests and the benchmark."""
 
 import math
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyident import Monitor, Run, check, compare
+from pyident import Draws, Monitor, Run, check, compare
 from pyident.families import CountLaws, MarkovChains
 
 E, PI, ROOT = math.e, math.pi, math.sqrt(2)
@@ -134,10 +133,10 @@ def errors(case, ns, seed, intervals=True):
     """Whether the form is refuted at any of these sizes, and which intervals ever miss."""
     stream, refuted, missed = case.draw(np.random.default_rng(seed), max(ns)), False, set()
     for n in ns:
-        found = check(
-            case.family,
-            Run(stream[:n]) if case in CHAINS.values() else Counter(stream[:n].tolist()),
-        )
+        data = Run(stream[:n]) if case in CHAINS.values() else Draws(stream[:n].tolist())
+        if not any(True for _ in case.family._forms(data)):
+            continue  # too few draws, such as none in the tail yet
+        found = check(case.family, data)
         refuted |= found.refuted
         missed |= misses(found.estimates, case.truth) if intervals else set()
     return refuted, missed
