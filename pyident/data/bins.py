@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeAlias
 
 from pyident.data.outcomes import Outcome, is_natural
@@ -48,22 +48,29 @@ def are_binned(outcomes: Iterable[Outcome]) -> bool:
 
 def bins_of(outcomes: Iterable[Outcome]) -> list[Bin] | None:
     """The bins of the outcomes in the order given, or None unless all are bins and none overlap."""
+    bins = _all_bins(outcomes)
+    return None if bins is None or _overlap(bins) else bins
+
+
+def require_apart(outcomes: Collection[Outcome]) -> None:
+    """Refuses outcomes that are all bins, if two of them overlap."""
+    if pair := _overlap(_all_bins(outcomes) or []):
+        first, second = (quote(list(outcomes)[place]) for place in pair)
+        raise InputError(f"{first} and {second} overlap: write all counts in the same bins")
+
+
+def _all_bins(outcomes: Iterable[Outcome]) -> list[Bin] | None:
     bins = []
     for outcome in outcomes:
         if (found := as_bin(outcome)) is None:
             return None
         bins.append(found)
-    neighbours = itertools.pairwise(sorted(bins, key=lambda found: found[0]))
-    return bins if all(end is not None and end < low for (_, end), (low, _) in neighbours) else None
+    return bins
 
 
-def require_apart(outcomes: Iterable[Outcome]) -> None:
-    """Refuses outcomes that are all bins, if two of them overlap."""
-    spans = {x: as_bin(x) for x in outcomes}
-    bins = sorted(((span, x) for x, span in spans.items() if span), key=lambda own: own[0][0])
-    if len(bins) == len(spans):
-        for ((_, end), first), ((low, _), second) in itertools.pairwise(bins):
-            if end is None or end >= low:
-                raise InputError(
-                    f"{quote(first)} and {quote(second)} overlap: write all counts in the same bins"
-                )
+def _overlap(bins: list[Bin]) -> tuple[int, int] | None:
+    """The places of the lowest two bins that overlap, if any do."""
+    for i, j in itertools.pairwise(sorted(range(len(bins)), key=lambda place: bins[place][0])):
+        if (end := bins[i][1]) is None or end >= bins[j][0]:
+            return i, j
+    return None
