@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from pyident.support.markup import latex_text
 from pyident.support.rationals import as_whole
 from pyident.support.steps import Steps, finish
 from pyident.support.words import quote
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Model(ABC):
@@ -159,6 +162,19 @@ class Model(ABC):
     def _contrast(self, guess: "Model") -> str:
         """How the model differs from the guess, if it can say so better than a table of rows."""
         return ""
+
+    @property
+    def _drawn_as_graph(self) -> bool:
+        """Whether ``_draw`` shows a structure, which a chart of counts would not."""
+        return False
+
+    def _figure_size(self) -> tuple[float, float]:
+        """The width and height, in inches, at which ``_draw`` is legible."""
+        return 8.0, 4.5
+
+    def _draw(self, axes: "Axes") -> None:
+        """Draws the model, with no title, into axes from ``drawing.canvas``."""
+        axes.set_axis_off()
 
     def _smoothed(self, data: Data, tokens: Sequence[Outcome]) -> "Model | None":
         """A model of its own kind in which nothing over the tokens is impossible, if it has one."""
