@@ -13,10 +13,15 @@ from pyident.base.categorical import Categorical
 from pyident.base.measure import as_prefix, as_run, impossible
 from pyident.base.pmf import Pmf
 from pyident.base.sequential import Sequential
+from pyident.base.showing import Chances, Rows, chain_picture
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context, Counts, Sample, suffix, trace_cells, transitions
+from pyident.drawing.diagram import Diagram
+from pyident.drawing.pictures import Heatmap, Picture
 from pyident.support.arrays import Floats, Rng
 from pyident.support.information import entropy_bits
+
+_STATES = 32  # the most that are shown of a chain that has no table
 
 
 class Markovian(Sequential):
@@ -67,6 +72,25 @@ class Markovian(Sequential):
         rows = {context: self._row(context) for context, _ in cells}
         bits = [0 - row._log2([x])[0] if (row := rows[c]) else math.inf for c, x in cells]
         return np.asarray(np.array(bits)[trace])
+
+    def _shown_rows(self) -> Rows:
+        """The rows of the states that a run reaches first."""
+        rows: dict[Context, Chances] = {}
+        queue: list[Context] = [()]
+        for context in queue:
+            if len(rows) == _STATES:
+                break
+            if context not in rows and (row := self._row(context)) is not None:
+                rows[context] = row._chances()
+                queue += [self._move(context, x) for x in rows[context]]
+        return rows
+
+    def _picture(self) -> Picture:
+        picture = chain_picture(rows := self._shown_rows(), self.order)
+        whole = all(self._move(c, x) in rows for c, row in rows.items() for x in row)
+        if whole or not isinstance(picture, Diagram | Heatmap):
+            return picture
+        return picture._replace(note="the states that a run reaches first")
 
     def _moves_of(self, prefix: Context) -> Counter[tuple[Context, Outcome]]:
         order = self.order

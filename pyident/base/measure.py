@@ -1,5 +1,6 @@
 """The contract of a measure on sequences."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,16 +11,21 @@ import numpy as np
 
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
+from pyident.base.showing import STEPS, Record, Rows, row_records
 from pyident.base.views import Step
 from pyident.data.kinds import Run, as_data
-from pyident.data.outcomes import Outcome, as_outcome
+from pyident.data.outcomes import Outcome, as_outcome, show
 from pyident.data.transitions import Context, Sample, needs_order
+from pyident.drawing.diagram import Arrow, Diagram, Node, chance
+from pyident.drawing.pictures import Picture
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import ImpossiblePrefixError, InputError
 from pyident.support.information import entropy_bits
 from pyident.support.rationals import log2
 from pyident.support.steps import Steps, attempt, finish
 from pyident.support.words import quote
+
+_PREFIXES, _SYMBOLS = 15, 32  # the most that are shown of a measure that has no table
 
 
 class Measure(Model):
@@ -82,6 +88,34 @@ class Measure(Model):
     def _after(self, prefix: Context) -> Steps[Pmf | None]:
         mass = yield from self._mass(prefix)
         return Conditional(self, prefix, mass) if mass else None
+
+    def _shown_rows(self) -> Rows:
+        """The rows after the likeliest prefixes, as far as a bounded number of steps reaches."""
+        symbols = list(itertools.islice(self.outcomes(), _SYMBOLS))
+        rows: dict[Context, dict[Outcome, float]] = {}
+        waiting: dict[Context, Fraction] = {(): Fraction(1)}
+        while waiting and len(rows) < _PREFIXES:
+            mass = waiting.pop(prefix := max(waiting, key=waiting.__getitem__))
+            rows[prefix] = {}
+            for x in symbols:
+                if not (after := attempt(self._mass((*prefix, x)), STEPS)[1]):
+                    return rows
+                if after[0]:
+                    waiting[*prefix, x], rows[prefix][x] = after[0], float(after[0] / mass)
+        return rows
+
+    def _records(self) -> list[Record]:
+        return row_records(self._shown_rows())
+
+    def _picture(self) -> Picture:
+        names: dict[Context, str] = {(): "n0"}
+        arrows = []
+        for prefix, row in self._shown_rows().items():
+            for x, p in row.items():
+                names[*prefix, x] = head = f"n{len(names)}"
+                arrows.append(Arrow(names[prefix], head, chance(p), float(p)))
+        nodes = [Node(n, show(c[-1])) if c else Node(n, shape="point") for c, n in names.items()]
+        return Diagram(nodes, arrows, "the likeliest beginnings of a run")
 
     def _kl_bits(self, sample: Sample) -> float:
         return -self.log2prob(sample) - entropy_bits(sample.counts.values())

@@ -18,11 +18,13 @@ from pyident.base.model import Canonical, Model, as_model, from_document
 from pyident.base.pmf import Pmf
 from pyident.base.prediction import Prediction
 from pyident.base.saving import Document
+from pyident.base.showing import Record
 from pyident.base.views import Step
 from pyident.data.encoding import encode
 from pyident.data.kinds import Data, Run, as_data
 from pyident.data.outcomes import Outcome, sort_key
 from pyident.data.transitions import Context, Sample
+from pyident.drawing.pictures import Bars, Picture
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import ImpossiblePrefixError, InputError
@@ -239,6 +241,14 @@ class Mixture(Measure, Canonical):
         if len(weights) < len(pairs):
             raise InputError("a part of the mixture is listed twice")
         return cls(weights)
+
+    def _records(self) -> list[Record]:
+        parts = zip(self._given, self._weights, strict=True)
+        return [{"model": str(model), "weight": float(weight)} for model, weight in parts]
+
+    def _picture(self) -> Picture:
+        names = [model._caption(40) for model in self._given]
+        return Bars(names, list(map(float, self._weights)), "model", "weight")
 
     def __str__(self) -> str:
         if len(self._given) > _SHOWN:

@@ -11,21 +11,26 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from pyident.base.saving import FORMAT, Document, require_shallow
+from pyident.base.showing import Record, plain
 from pyident.base.views import Row, Step, Trace, Visited
 from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome, is_natural
 from pyident.data.transitions import Context, Sample, suffix, transitions
+from pyident.drawing import html
+from pyident.drawing.diagram import Diagram
+from pyident.drawing.pictures import Bars, Picture
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
-from pyident.support.errors import InexactError, InputError
+from pyident.support.errors import InexactError, InputError, PyidentError
 from pyident.support.files import PathLike, replacing
 from pyident.support.markup import latex_text
 from pyident.support.rationals import as_whole
 from pyident.support.steps import Steps, finish
-from pyident.support.words import quote
+from pyident.support.words import printable, quote, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Model(ABC):
@@ -84,8 +89,51 @@ class Model(ABC):
         with replacing(path) as scratch:
             scratch.write_text(text, encoding="ascii")
 
+    def records(self) -> list[dict[str, Any]]:
+        """The model's table as plain dicts, for ``pandas.DataFrame`` or ``polars.DataFrame``.
+
+        Probabilities are floats. A model with no end of rows gives its first or likeliest.
+
+        >>> from pyident import Categorical
+        >>> Categorical({"H": 3, "T": 1}).records()
+        [{'outcome': 'H', 'probability': 0.75}, {'outcome': 'T', 'probability': 0.25}]
+        """
+        return plain(self._records())
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """Draws the model on Matplotlib's axes, or on a new figure, and returns the figure.
+
+        Chains, trees, automata and grammars are drawn as graphs, and a pmf as bars.
+        """
+        from pyident.drawing import canvas, painting
+
+        picture = self._picture()
+        size = painting.size(picture)
+        with canvas.drawing(ax, size) as axes:
+            painting.paint(picture, axes)
+            inches = size[0] if ax is None else axes.bbox.width / axes.figure.dpi
+            axes.set_title(self._caption(max(round(10 * inches), 20)), fontsize="medium")
+        return canvas.figure_of(axes)
+
     def __str__(self) -> str:
         return type(self).__name__ if type(self).__repr__ is object.__repr__ else repr(self)
+
+    def _repr_html_(self) -> str:
+        """The name, the figure and the table. To show a value never runs the user's own code."""
+        pieces = [html.paragraph(self._caption(200), strong=True)]
+        if isinstance(self, Canonical) and self._saves:
+            from pyident.drawing import canvas
+
+            with suppress(PyidentError):
+                with canvas.drawing(size=self._figure_size()) as axes:
+                    self._draw(axes)
+                pieces.append(html.figure(canvas.figure_of(axes), self._caption(200)))
+                pieces.append(html.table(self.records()))
+        return html.view(*pieces)
+
+    def _caption(self, width: int) -> str:
+        text = printable(str(self))
+        return text if len(text) <= width else shorten(text.partition(" (")[0], width)
 
     def _repr_latex_(self) -> str:
         return f"${self._latex()}$"
@@ -163,18 +211,30 @@ class Model(ABC):
         """How the model differs from the guess, if it can say so better than a table of rows."""
         return ""
 
+    def _records(self) -> list[Record]:
+        """The model's table, whose cells may be any outcomes."""
+        return []
+
+    def _picture(self) -> Picture:
+        """What the model's figure shows."""
+        return Bars([], [])
+
     @property
     def _drawn_as_graph(self) -> bool:
         """Whether ``_draw`` shows a structure, which a chart of counts would not."""
-        return False
+        return isinstance(self, Canonical) and self._saves and isinstance(self._picture(), Diagram)
 
     def _figure_size(self) -> tuple[float, float]:
         """The width and height, in inches, at which ``_draw`` is legible."""
-        return 8.0, 4.5
+        from pyident.drawing import painting
+
+        return painting.size(self._picture())
 
     def _draw(self, axes: "Axes") -> None:
         """Draws the model, with no title, into axes from ``drawing.canvas``."""
-        axes.set_axis_off()
+        from pyident.drawing import painting
+
+        painting.paint(self._picture(), axes)
 
     def _smoothed(self, data: Data, tokens: Sequence[Outcome]) -> "Model | None":
         """A model of its own kind in which nothing over the tokens is impossible, if it has one."""

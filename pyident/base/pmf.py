@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from pyident.base.model import Model
+from pyident.base.showing import STEPS, Chances, Record, pmf_picture
 from pyident.data.kinds import Run, as_data
 from pyident.data.outcomes import Outcome, sort_key
 from pyident.data.transitions import Context, Sample, seen
+from pyident.drawing.pictures import Picture
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
@@ -20,6 +22,7 @@ from pyident.support.steps import Steps, attempt, finish
 
 _DEPTH = 1000
 _LIKELY = 1e-6
+_FIRST = 32  # the outcomes that are shown of a pmf that may never halt
 
 
 class Pmf(Model):
@@ -57,6 +60,26 @@ class Pmf(Model):
     def _likely(self, seen: Sequence[Outcome] = ()) -> list[Outcome]:
         """The outcomes that carry nearly all the mass, if they can be listed."""
         return self._above(_LIKELY) if self._lists(seen) and not self._stepwise else []
+
+    def _chances(self) -> Chances:
+        """The outcomes to show, in order: all of a table, and otherwise the likely ones."""
+        if (table := self._table) is not None:
+            total = sum(table.values())
+            return {x: Fraction(weight, total) for x, weight in table.items()}
+        if self._stepwise:
+            first = itertools.islice(self.outcomes(), _FIRST)
+            read = ((x, attempt(self._read_closely(x, 64), STEPS)[1]) for x in first)
+            return {x: float(p[0]) for x, p in itertools.takewhile(lambda r: r[1], read) if p[0]}
+        outcomes = self._likely() or self._above(_LIKELY)
+        found = dict(zip(outcomes, np.exp2(self._log2(outcomes)).tolist(), strict=True))
+        least = _LIKELY * max(found.values(), default=0)
+        return {x: p for x, p in found.items() if p > least}
+
+    def _records(self) -> list[Record]:
+        return [{"outcome": x, "probability": float(p)} for x, p in self._chances().items()]
+
+    def _picture(self) -> Picture:
+        return pmf_picture(self._chances())
 
     @property
     def _table(self) -> Mapping[Outcome, int] | None:

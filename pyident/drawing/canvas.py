@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -104,7 +105,7 @@ def _worded_axes(root: Figure | Axes) -> list[Axis]:
 
 
 def _spell_ticks(axis: Axis, letters: Lettering) -> None:
-    write = axis.get_major_formatter()
+    write: Any = axis.get_major_formatter()
     axis.set_major_formatter(lambda value, place: letters.spell(write(value, place)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 _MATH = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "<": r"\lt ", ">": r"\gt "}
+_DOT = str.maketrans({"\\": r"\\", '"': r"\"", "&": "&amp;", "\n": r"\n"})
 
 
 def latex_text(text: str) -> str:
@@ -28,7 +29,7 @@ def latex_number(value: Fraction | int) -> str:
 
 def dot_text(text: str) -> str:
     """A quoted DOT string. Graphviz reads backslash escapes and HTML entities even there."""
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+    return '"' + text.translate(_DOT) + '"'
 
 
 def latex_table(lines: Sequence[str], *, more: bool) -> str:

@@ -18,15 +18,18 @@ from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, State
 from pyident.base.model import Canonical, Model
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.base.showing import Chances, Record, matrix
 from pyident.base.views import Step, Trace, Visited
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, show
 from pyident.data.tokens import Coded
 from pyident.data.transitions import Counts
+from pyident.drawing.diagram import Arrow, Diagram, Node, chance
+from pyident.drawing.pictures import Picture
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.errors import InputError, naming
-from pyident.support.markup import dot_graph, dot_text, latex_number, latex_table, latex_text
+from pyident.support.markup import latex_number, latex_table, latex_text
 from pyident.support.rationals import as_fraction, as_weight, require_digits
 from pyident.support.words import plural, quote
 
@@ -76,20 +79,45 @@ class GraphModel(Canonical):
             for e in self._edges_from(state)
         }
 
+    def transition_matrix(self) -> list[dict[str, Any]]:
+        """A record for each state: its label under "from", and the probability of each next state.
+
+        An automaton also has the column "end", so that every row sums to one.
+
+        >>> from pyident import Automaton
+        >>> Automaton({0: {"a": (1, 0), "b": (2, 0), None: 1}}).transition_matrix()
+        [{'from': '0', '0': 0.75, 'end': 0.25}]
+        """
+        moves = ((s, None if x is None else target, p) for s, x, p, target in self._edges)
+        return matrix(self.states, moves)
+
     def to_dot(self) -> str:
         """The graph for Graphviz. A state with a double ring can end the string."""
-        lines = ["node [shape=circle];", "start [shape=point];"]
-        for state in self._initial.outcomes():
-            share = self._initial.prob(state)
-            label = "" if share == 1 else f" [label={dot_text(str(share))}]"
-            lines.append(f"start -> {state}{label};")
-        for state, token, probability, target in self._edges:
-            if token is None:
-                lines.append(f'{state} [shape=doublecircle, label="{state}\\nend: {probability}"];')
-            else:
-                label = dot_text(f"{show(token)}: {probability}")
-                lines.append(f"{state} -> {target} [label={label}];")
-        return dot_graph(lines)
+        return self._diagram(self._initial._chances()).to_dot()
+
+    def _diagram(self, starts: Chances) -> Diagram:
+        nodes = [Node("start", shape="point")] * bool(starts)
+        for i, state in enumerate(self._graph):
+            end = f"\nend: {Fraction(state.stop, state.denominator)}" * bool(state.stop)
+            nodes.append(Node(str(i), f"{i}{end}", "doublecircle" if end else "circle"))
+        arrows = [Arrow("start", str(s), chance(p) * (p < 1), float(p)) for s, p in starts.items()]
+        arrows += [
+            Arrow(str(state), str(target), f"{show(token)}: {p}", float(p))
+            for state, token, p, target in self._edges
+            if token is not None
+        ]
+        return Diagram(nodes, arrows)
+
+    def _picture(self) -> Picture:
+        # An arrow into every state would tangle the graph, and say nothing.
+        anywhere = len(self._graph) > 1 and self._initial == Categorical._even(self.states)
+        return self._diagram({} if anywhere else self._initial._chances())
+
+    def _records(self) -> list[Record]:
+        return [
+            {"state": s, "token": x, "probability": float(p), "target": None if x is None else to}
+            for s, x, p, to in self._edges
+        ]
 
     @abstractmethod
     def _path(self, data: Data) -> Path: ...

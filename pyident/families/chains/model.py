@@ -12,14 +12,14 @@ from pyident.base.chain import Markovian
 from pyident.base.model import Canonical
 from pyident.base.pmf import Pmf
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
-from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
+from pyident.base.showing import Rows, chain_diagram, matrix
+from pyident.data.outcomes import Outcome, as_outcome, in_order, sort_key
 from pyident.data.tokens import are_characters
 from pyident.data.transitions import Context
 from pyident.families.chains import graph
-from pyident.families.chains.showing import latex_rows, show_context, show_table
+from pyident.families.chains.showing import latex_rows, show_table
 from pyident.support import limits
 from pyident.support.errors import InputError
-from pyident.support.markup import dot_graph, dot_text
 from pyident.support.words import plural, quote
 
 
@@ -139,20 +139,25 @@ class MarkovChain(Markovian, Canonical):
         ]
         return Categorical._scaled(dict(zip(map(self._state, states), masses, strict=True)))
 
+    def transition_matrix(self) -> list[dict[str, Any]]:
+        """A record for each state: its label under "from", and the probability of each next state.
+
+        >>> MarkovChain({"a": {"a": 1, "b": 3}, "b": {"a": 1}}).transition_matrix()
+        [{'from': 'a', 'a': 0.25, 'b': 0.75}, {'from': 'b', 'a': 1.0, 'b': 0.0}]
+        """
+        moves = (
+            (self._state(context), self._state(self._move(context, x)), row.prob(x))
+            for context, row in self._rows.items()
+            for x in row.outcomes()
+        )
+        return matrix(self.states, moves)
+
     def to_dot(self) -> str:
         """The chain as a Graphviz graph."""
-        names = {context: f"s{i}" for i, context in enumerate(self._contexts)}
-        lines = [
-            f"{name} [label={dot_text(show_context(context))}];" for context, name in names.items()
-        ]
-        for context, name in names.items():
-            row = self._rows[context]
-            for symbol, following in zip(
-                row.outcomes(), graph.successors(context, row), strict=True
-            ):
-                label = f"{'' if self.order == 1 else show(symbol) + ': '}{row.prob(symbol)}"
-                lines.append(f"{name} -> {names[following]} [label={dot_text(label)}];")
-        return dot_graph(lines)
+        return chain_diagram(self._shown_rows(), self.order).to_dot()
+
+    def _shown_rows(self) -> Rows:
+        return {context: self._rows[context]._chances() for context in self._contexts}
 
     def _state(self, context: Context) -> Outcome:
         return context[0] if self.order == 1 else context

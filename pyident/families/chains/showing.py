@@ -1,15 +1,12 @@
 """Rows by their contexts, as chains and context trees print them."""
 
-from pyident.data.outcomes import show, sort_key
+from pyident.base.showing import show_context
+from pyident.data.outcomes import sort_key
 from pyident.data.transitions import Context
 from pyident.families.chains.graph import Table
 from pyident.support.markup import latex_table, latex_text
 
 _ROWS, _CELLS = 8, 16
-
-
-def show_context(context: Context) -> str:
-    return " ".join(map(show, context)) or "anything"
 
 
 def show_row(table: Table, context: Context) -> str:

@@ -14,11 +14,13 @@ from pyident.base.categorical import Categorical, as_categorical
 from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document
+from pyident.base.showing import Record
 from pyident.base.views import Trace
 from pyident.data.images import Size, common_size
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_alphabet, as_outcome, show
 from pyident.data.transitions import seen
+from pyident.drawing.pictures import Images, Picture
 from pyident.families.fields.images import as_size, pixels, require_within_limits, statistics
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
@@ -157,6 +159,18 @@ class RandomField(FloatPmf, Canonical):
             lines += [f"{a} -- {b} {across}" for a, b in itertools.pairwise(names)]
             lines += [f"p{i - 1}_{j} -- p{i}_{j} {down}" for j in range(width if i else 0)]
         return dot_graph(lines, directed=False)
+
+    def _records(self) -> list[Record]:
+        names = ["coupling in rows", "coupling in columns"]
+        names += [f"colour {show(colour)}" for colour in self._palette]
+        values = [*self._coupling, *map(self._colours.prob, self._palette)]
+        return [{"parameter": x, "value": float(v)} for x, v in zip(names, values, strict=True)]
+
+    def _picture(self) -> Picture:
+        height, width = self._size
+        drawn = self.sample(min(max(4 * height // width, 1), 4), seed=0)
+        images = [[list(map(self._palette.index, row)) for row in image] for image in drawn]
+        return Images(images, list(map(show, self._palette)), "sampled from the field")
 
     @cached_property
     def _palette(self) -> tuple[Outcome, ...]:

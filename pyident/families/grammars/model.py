@@ -13,9 +13,11 @@ from pyident import _core
 from pyident.base.deterministic import string_identity
 from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json
+from pyident.base.showing import Record
 from pyident.base.string_pmf import PILOT, StringPmf
 from pyident.data.outcomes import Outcome, as_outcome, show
 from pyident.data.tokens import Coded, String, coded
+from pyident.drawing.diagram import Arrow, Diagram, Node
 from pyident.families.grammars import identity, notation, parsing
 from pyident.families.grammars.language import shortlex
 from pyident.families.grammars.notation import Named, Token, Written
@@ -24,7 +26,7 @@ from pyident.families.grammars.trees import Parse
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
-from pyident.support.markup import dot_text, latex_number, latex_text
+from pyident.support.markup import latex_number, latex_text
 from pyident.support.rationals import log2, require_digits
 from pyident.support.words import quote
 
@@ -115,16 +117,27 @@ class Grammar(StringPmf, Canonical):
         """Graphviz text: each nonterminal points to its right sides, and those back to theirs.
 
         >>> Grammar("S -> 'a' [1]").to_dot().splitlines()[-2]
-        '  n0 -> r0 [label="1"]'
+        '  n0 -> r0 [label="1"];'
         """
+        return self._picture().to_dot()
+
+    def _picture(self) -> Diagram:
         names, _, rules = self._named
-        lines = [f"  n{k} [label={dot_text(name)}]" for k, name in enumerate(names)]
-        lines.append("  n0 [peripheries=2]")
+        nodes = [Node(f"n{k}", x, "ellipse" if k else "doublecircle") for k, x in enumerate(names)]
+        arrows = []
         for i, rule in enumerate(rules):
-            lines.append(f"  r{i} [label={dot_text(self._side(rule.right))}, shape=box]")
-            lines.append(f'  n{rule.left} -> r{i} [label="{rule.probability}"]')
-            lines += [f"  r{i} -> n{k} [style=dashed]" for k in dict.fromkeys(rule.children)]
-        return "\n".join(["digraph {", "  rankdir=LR", *lines, "}\n"])
+            nodes.append(Node(f"r{i}", self._side(rule.right), "box"))
+            p = rule.probability
+            arrows.append(Arrow(f"n{rule.left}", f"r{i}", str(p), float(p)))
+            arrows += [Arrow(f"r{i}", f"n{k}", dashed=True) for k in dict.fromkeys(rule.children)]
+        return Diagram(nodes, arrows)
+
+    def _records(self) -> list[Record]:
+        names, _, rules = self._named
+        return [
+            {"left": names[left], "right": self._side(right), "probability": float(p)}
+            for left, right, p in rules
+        ]
 
     @cached_property
     def _kernel(self) -> Codes:

@@ -14,12 +14,14 @@ from pyident.base.measure import as_run
 from pyident.base.model import Canonical, Model, from_document
 from pyident.base.pmf import Pmf
 from pyident.base.saving import Document
+from pyident.base.showing import Record, show_context
 from pyident.base.stateful import Stateful
 from pyident.base.views import Trace, Visited
 from pyident.data.kinds import Data, Run
-from pyident.data.outcomes import Outcome, in_order
+from pyident.data.outcomes import Outcome, in_order, show
 from pyident.data.tokens import Coded, recoded
 from pyident.data.transitions import Context, suffix, trace_cells
+from pyident.drawing.pictures import Levels, Picture
 from pyident.families.chains import MarkovChain
 from pyident.families.laws import Poisson
 from pyident.forms.series import indices
@@ -171,6 +173,26 @@ class Segmented(Stateful, Canonical):
         if set(map(type, members)) not in ({Poisson}, {Categorical}, {MarkovChain}):
             raise InputError("segments are all Poisson laws, all categorical or all Markov chains")
         return cls(changes, members)
+
+    def _records(self) -> list[Record]:
+        """Each segment's own records after the index at which it starts, or its Poisson rate."""
+        return [
+            {"start": start, **record}
+            for start, m in zip((0, *self._changes), self._members, strict=True)
+            for record in ([{"rate": float(m.rate)}] if isinstance(m, Poisson) else m._records())
+        ]
+
+    def _picture(self) -> Picture:
+        starts = 0, *self._changes
+        if rates := [float(m.rate) for m in self._members if isinstance(m, Poisson)]:
+            return Levels(starts, [("rate", rates)], "Poisson rate")
+        lines: dict[tuple[Context, Outcome], list[float]] = {}
+        for i, member in enumerate(self._members):
+            for context, row in (member._finite_rows() or {}).items():
+                for x, p in row._chances().items():
+                    lines.setdefault((context, x), [0.0] * len(starts))[i] = float(p)
+        names = (show(x) + f" after {show_context(c)}" * bool(c) for c, x in lines)
+        return Levels(starts, list(zip(names, lines.values(), strict=True)), "probability")
 
     def __str__(self) -> str:
         pairs = zip((0, *self._changes), self._members[:_SHOWN], strict=False)

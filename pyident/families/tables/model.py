@@ -14,8 +14,10 @@ from pyident.base.categorical import Categorical
 from pyident.base.model import Canonical, Model
 from pyident.base.pmf import FloatPmf, Pmf
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.base.showing import Record
 from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, typed
 from pyident.data.transitions import Context
+from pyident.drawing.pictures import Bars, Picture
 from pyident.families.tables.structure import (
     Clique,
     Structure,
@@ -233,6 +235,18 @@ class Factored(FloatPmf, Canonical):
                 raise InputError("a row's outcomes must have one value for each new variable")
             factors.append(rows)
         return cls(structure, factors, names)
+
+    def _records(self) -> list[Record]:
+        """A column for each variable."""
+        names = [f"{name} (variable)" if name == "probability" else name for name in self._names]
+        cells: Any = self._chances().items()
+        return [dict(zip(names, x, strict=True), probability=float(p)) for x, p in cells]
+
+    def _picture(self) -> Picture:
+        cells = self._chances()
+        return Bars(
+            list(map(typed, cells)), list(map(float, cells.values())), "/".join(self._names)
+        )
 
     def _term(self, clique: Clique, rows: Factor) -> str:
         head = " given ".join(

@@ -13,11 +13,14 @@ from pyident.base.chain import Markovian
 from pyident.base.measure import as_run
 from pyident.base.model import Canonical
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.base.showing import Rows
 from pyident.base.views import Visited
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show, sort_key
 from pyident.data.tokens import are_characters
 from pyident.data.transitions import Context, suffix, transitions
+from pyident.drawing.diagram import Arrow, Diagram, Node
+from pyident.drawing.pictures import Picture
 from pyident.families.chains import graph
 from pyident.families.chains.showing import latex_rows, show_row, show_table
 from pyident.families.trees import moves
@@ -25,7 +28,6 @@ from pyident.families.trees.moves import inner_contexts
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
-from pyident.support.markup import dot_graph, dot_text
 from pyident.support.words import quote
 
 _COMPARED_STATES = 4096
@@ -138,20 +140,25 @@ class ContextTree(Markovian, Canonical):
 
     def to_dot(self) -> str:
         """The tree as a Graphviz graph. Each edge goes one symbol further back."""
+        return self._diagram().to_dot()
+
+    def _diagram(self) -> Diagram:
         contexts = sorted([*self._beginnings, *self._leaves], key=lambda c: sort_key(c[::-1]))
         names = {context: f"n{i}" for i, context in enumerate(contexts)}
-        lines = []
-        for context, name in names.items():
-            if context in self._leaves:
-                label = dot_text(show_row(self._leaves, context))
-                lines.append(f"{name} [shape=box, label={label}];")
-            else:
-                lines.append(f"{name} [shape=point];")
-            if context:
-                lines.append(
-                    f"{names[context[1:]]} -> {name} [label={dot_text(show(context[0]))}];"
-                )
-        return dot_graph(lines)
+        nodes = [
+            Node(name, show_row(self._leaves, c), "box")
+            if c in self._leaves
+            else Node(name, shape="point")
+            for c, name in names.items()
+        ]
+        arrows = [Arrow(names[c[1:]], name, show(c[0])) for c, name in names.items() if c]
+        return Diagram(nodes, arrows, "each arrow goes one symbol further back")
+
+    def _shown_rows(self) -> Rows:
+        return {context: self._leaves[context]._chances() for context in self.states}
+
+    def _picture(self) -> Picture:
+        return self._diagram() if self.order else super()._picture()
 
     def _match(self, history: Context) -> Context:
         """The leaf that the history ends in, unless it is too short or has a foreign symbol."""

@@ -14,6 +14,7 @@ import numpy as np
 from pyident.base.model import Canonical, from_document
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document, outcome_from_json
+from pyident.base.showing import Chances
 from pyident.data.bins import Bin, as_bin, bins_of
 from pyident.data.outcomes import (
     Outcome,
@@ -167,6 +168,10 @@ class Binned(FloatPmf, Canonical):
     @classmethod
     def _from_fields(cls, fields: Document) -> Self:
         return cls(from_document(fields["law"]), map(outcome_from_json, fields["labels"]))
+
+    def _chances(self) -> Chances:
+        chances = super()._chances()
+        return {x: chances[x] for x in sorted(chances, key=lambda x: (self._span(x) or (0,))[0])}
 
     def _listing(self) -> str:
         shown = list(map(show, self.labels))
