@@ -13,7 +13,7 @@ from pyident.base.family import Family
 from pyident.base.measure import as_run
 from pyident.base.spec import Request
 from pyident.cli import options as opt
-from pyident.cli.terminal import account, say, say_json
+from pyident.cli.terminal import account, say, say_json, say_report
 from pyident.families import registry
 from pyident.io.read.groups import in_one_alphabet
 from pyident.io.read.learning import LEARNER_NAMES, learner_named
@@ -63,7 +63,7 @@ def identify(
     if as_json:
         say_json(reading, export.of_verdict(result))
     else:
-        say(f"{account(reading)}\n{result}")
+        say_report(reading, result)
 
 
 def learn(
@@ -150,7 +150,7 @@ def check(
     if as_json:
         say_json(reading, export.of_check(result))
     else:
-        say(f"{account(reading)}\n{result}")
+        say_report(reading, result)
     return int(result.refuted)
 
 
@@ -192,7 +192,7 @@ def compare(
     if as_json:
         say_json(readings, export.of_check(result))
     else:
-        say(f"{account(readings)}\n{result}")
+        say_report(readings, result)
     return int(result.refuted)
 
 

@@ -16,6 +16,8 @@ from pyident.io.read import Reading
 from pyident.support.errors import InputError
 from pyident.support.progress import listening
 from pyident.support.words import printable
+from pyident.verdict import Check, Verdict
+from pyident.verdict.layout import as_text
 
 _PATIENCE = 2  # seconds before any progress shows
 _GROUPS = 12  # that are listed
@@ -52,6 +54,12 @@ def account(read: Reading | Mapping[str, Reading]) -> str:
     lines += [f"... and {len(groups) - _GROUPS:,} more groups."] * (len(groups) > _GROUPS)
     notes = {f"Note: {note}": None for reading in groups.values() for note in reading.notes}
     return "\n".join(map(printable, [*lines, *notes])) + "\n"
+
+
+def say_report(read: Reading | Mapping[str, Reading], result: Verdict | Check) -> None:
+    """A word that is out of place comes first, even before what was read."""
+    caution, *rest = result._sections()
+    say(f"{as_text([caution])}\n\n" * bool(caution.parts) + f"{account(read)}\n{as_text(rest)}")
 
 
 def say_json(read: Reading | Mapping[str, Reading], fields: dict[str, Any]) -> None:

@@ -7,9 +7,12 @@ from functools import cached_property
 
 from pyident.base.form import Estimate, Form
 from pyident.base.model import Model
+from pyident.data.kinds import Data
 from pyident.support.words import printable
 from pyident.verdict.cells import Gap
+from pyident.verdict.layout import Point, Section, as_text
 from pyident.verdict.report import (
+    caution,
     describe,
     estimates_text,
     fit,
@@ -17,7 +20,6 @@ from pyident.verdict.report import (
     in_bits,
     risk,
     rounded_up,
-    wrapped,
 )
 
 _FLOOR = 0.0005  # the least p-value that the simulations can give
@@ -29,6 +31,9 @@ class Check:
     """The test of one model, or of a form. "Not refuted" never means "true".
 
     Attributes:
+        mismatch: A sentence that names a word which is out of place in the model or the data, such
+            as a label that is spelled in two ways. None if there is none. Mend it before you
+            believe ``refuted``.
         model: The model tested or, for a form, a member that fits well.
         deficiency: log2 of the e-value: the bits by which a general code beats the model. For a
             form that is refuted, a proved lower bound on that figure for every member. For a form
@@ -37,6 +42,7 @@ class Check:
         worst: The counts furthest from what the model expects.
     """
 
+    mismatch: str | None = field(default=None, kw_only=True)
     model: Model
     n: int
     alpha: float
@@ -45,6 +51,7 @@ class Check:
     worst: tuple[Gap, ...]
     _program: str = field(default="", repr=False)
     _form: Form | None = field(default=None, repr=False, compare=False)
+    _data: Data = field(repr=False, compare=False, kw_only=True)
 
     @property
     def form(self) -> str | None:
@@ -110,25 +117,35 @@ class Check:
         bound = rounded_up(self.distance or 1)
         return f"draws are independent, no probability is more than {bound} from the fit's."
 
-    def _details(self) -> list[str]:
+    def _details(self) -> list[Point]:
         lines = []
         if math.isfinite(self.deficiency):
             bar = in_bits(-math.log2(self.alpha))
-            lines.append(
-                f"- Evidence: {in_bits(self.deficiency)} against the form, where {bar} refute it."
+            said = (
+                f"{in_bits(self.deficiency)} against the form, where {bar} refute it."
                 f" {risk(self.alpha, 'form')} That holds however often you look, as the"
                 f" {100 * (1 - self.alpha):g}% intervals do."
             )
+            lines.append(Point("Evidence", said))
         if self.p_value is not None and not (self._stands and self.p_value < self.alpha):
-            lines.append(f"- Fixed sample: {self._p_text()}.")
+            lines.append(Point("Fixed sample", f"{self._p_text()}."))
         if self.distance is not None and self.distance < 1:
-            lines.append(f"- Distance: if {self._distance_text()}")
+            lines.append(Point("Distance", f"if {self._distance_text()}"))
         return lines
 
     def __str__(self) -> str:
+        return as_text(self._sections())
+
+    def _sections(self) -> list[Section]:
+        gaps = gap_table(self.model, self.worst, self._form.heading if self._form else "")
         if self._form:
-            gaps = gap_table(self.model, self.worst, self._form.heading)
-            return wrapped([self._summary()], self._details(), gaps)
+            body = [Section("", [self._summary()], "lead"), Section("Evidence", self._details())]
+        else:
+            model = Section("", [f"Model: {describe(self.model)}"])
+            body = [model, Section("", [self._meaning()], "lead")]
+        return [caution(self.mismatch), *body, Section("Counts", gaps)]
+
+    def _meaning(self) -> str:
         if self.deficiency == math.inf:
             meaning = "Refuted. The data holds something that the model calls impossible."
         elif self.refuted:
@@ -143,6 +160,4 @@ class Check:
                 "Not refuted. That does not make the model true: more data could still refute it."
                 f" {fit(self.deficiency, self.alpha, 'model')}"
             )
-        return wrapped(
-            [f"Model: {describe(self.model)}"], [meaning], gap_table(self.model, self.worst)
-        )
+        return meaning

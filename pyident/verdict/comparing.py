@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pyident.base.categorical import Categorical
@@ -18,6 +19,7 @@ from pyident.forms.sameness import Sameness, hit_among
 from pyident.support import limits
 from pyident.support.errors import InputError, naming
 from pyident.support.words import quote
+from pyident.verdict import mismatch
 from pyident.verdict.checked import Check
 from pyident.verdict.checking import as_alpha
 from pyident.verdict.forms import check_form, until_one_stands
@@ -58,8 +60,11 @@ def compare(
     if len(kinds := set(map(type, named.values()))) > 1:
         raise InputError("the groups must all be draws, all corpora or all runs")
     if kinds == {Run}:
-        return check_form(_of_runs(named, family, alpha), alpha)
-    return check_form(_of_draws(named, next(iter(groups.values())), family), alpha)
+        form = _of_runs(named, family, alpha)
+    else:
+        form = _of_draws(named, next(iter(groups.values())), family)
+    result = check_form(form, alpha)
+    return replace(result, mismatch=mismatch.of_groups(named, result.refuted))
 
 
 def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Sameness:
@@ -75,7 +80,10 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
     for data in groups.values():
         total.update(data.counts)
     if kind is Draws and all(bins_of(data.counts) for data in groups.values()):
-        require_apart(total)
+        try:
+            require_apart(total)
+        except InputError as error:  # the number 1 and the text "1" are bins that overlap
+            raise InputError(mismatch.of_groups(groups, False) or str(error)) from None
     counts = {name: seen(data) for name, data in groups.items()}
     views = features.of_strings(counts) if kind is Corpus else features.of_draws(counts)
     pooled = Categorical(dict(total.most_common(limits.OUTCOMES)))

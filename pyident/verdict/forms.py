@@ -14,9 +14,8 @@ def check_form(form: Form, alpha: float) -> Check:
     bar = -math.log2(alpha)
     low, high = form.evidence(bar)
     worst = furthest(form.visits())
-    return Check(
-        form.model, form.data.n, alpha, low if low >= bar else high, low >= bar, worst, "", form
-    )
+    bits = low if low >= bar else high
+    return Check(form.model, form.data.n, alpha, bits, low >= bar, worst, "", form, _data=form.data)
 
 
 def until_one_stands(forms: Iterable[Form], alpha: float) -> list[Check]:

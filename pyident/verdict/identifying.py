@@ -12,7 +12,9 @@ from pyident.families import (
 )
 from pyident.forms.stationarity import doubts
 from pyident.support.information import entropy_bits, logsumexp, rounding_bits
-from pyident.verdict.checking import as_alpha, deficiency
+from pyident.verdict import mismatch
+from pyident.verdict.checking import as_alpha
+from pyident.verdict.deficiency import deficiency
 from pyident.verdict.distances import Rival, observations_to_part, resolution
 from pyident.verdict.forms import least_evidence
 from pyident.verdict.results import Status, Verdict
@@ -76,6 +78,7 @@ def identify(
     if settled := settled and behind < bar:
         settled = not (guess and isinstance(data, Run) and doubts(guess.model, data, alpha))
     return Verdict(
+        mismatch=mismatch.of_family(family, data, fits=guess is not None),
         status=status,
         model=guess.model if guess else None,
         family=guess.family if guess else family._name,

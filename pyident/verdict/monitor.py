@@ -9,8 +9,11 @@ from pyident.base.model import Model, as_model
 from pyident.data.stream import Observer
 from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
+from pyident.support.words import plural
 from pyident.verdict.cells import Gap
 from pyident.verdict.checking import as_alpha
+from pyident.verdict.layout import Section, as_text
+from pyident.verdict.report import caution
 from pyident.verdict.watching import FormWatch, ModelWatch
 
 
@@ -66,6 +69,11 @@ class Monitor(Observer):
         return self._watch.refuted_at
 
     @property
+    def mismatch(self) -> str | None:
+        """A sentence that names a word which is out of place, as in ``Check``, or None."""
+        return self._watch.mismatch
+
+    @property
     def worst(self) -> tuple[Gap, ...]:
         """The counts furthest from what the model expects, as in ``Check``."""
         return self._watch.worst
@@ -75,6 +83,13 @@ class Monitor(Observer):
         """A form's parameters with their present intervals, as in ``Check``."""
         latest = self._watch.latest if isinstance(self._watch, FormWatch) else None
         return latest.estimates if latest else {}
+
+    def __str__(self) -> str:
+        so_far = plural(self.n, "observation")
+        said = f"Not refuted after {so_far}. More data could still refute it."
+        if self.refuted:
+            said = f"Refuted at observation {self.refuted_at:,} of {self.n:,}."
+        return as_text([caution(self.mismatch), Section("", [said])])
 
     def _restart(self) -> None:
         self._watch.restart()

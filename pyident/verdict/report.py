@@ -1,7 +1,6 @@
 """The phrases and tables that reports are made of."""
 
 import math
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
@@ -10,31 +9,24 @@ from pyident.base.form import Estimate
 from pyident.base.model import Model
 from pyident.data.kinds import Data
 from pyident.data.outcomes import show
-from pyident.data.transitions import Context, suffix
-from pyident.support.words import columns, printable, shorten
+from pyident.data.transitions import Context
+from pyident.support.words import printable, shorten
 from pyident.verdict.cells import Gap
 from pyident.verdict.comparison import Cell, cells_of, largest
+from pyident.verdict.contrast import contrast
 from pyident.verdict.distances import Rival
+from pyident.verdict.layout import Section, Table
 
-_WIDTH, _ROWS = 88, 16
+_ROWS = 16
 
 
 def describe(model: Model | None) -> str:
     return "none" if model is None else printable(str(model))
 
 
-def wrapped(*paragraphs: Sequence[str]) -> str:
-    """The paragraphs, wrapped. Indented lines belong to a table, and stay as they are."""
-
-    def filled(line: str) -> str:
-        hang = "  " if line.startswith(("- ", "Best guess", "Model")) else ""
-        return textwrap.fill(line, _WIDTH, subsequent_indent=hang, break_on_hyphens=False)
-
-    return "\n\n".join(
-        "\n".join(line if line.startswith("  ") else filled(line) for line in lines)
-        for lines in paragraphs
-        if lines
-    )
+def caution(mismatch: str | None) -> Section:
+    """What a report begins with, if a word is out of place."""
+    return Section("", [f"Mismatch: {mismatch}"] if mismatch else [], "caution")
 
 
 def fit(deficiency: float, alpha: float, subject: str) -> str:
@@ -110,7 +102,7 @@ def _heading(model: Model) -> list[str]:
     return ["state", "token"] if model._by_state else ["after", "outcome"]
 
 
-def guess_table(model: Model, data: Data) -> list[str]:
+def guess_table(model: Model, data: Data) -> list[Table]:
     cells = cells_of(model._visits(data))
     table = [
         [
@@ -122,69 +114,49 @@ def guess_table(model: Model, data: Data) -> list[str]:
         ]
         for cell in largest(cells, _ROWS)
     ]
-    lines = aligned([*_heading(model), "probability", "observed", "expected"], table, 2)
-    more = len(cells) - len(table)
-    return lines + [f"  ... and {more:,} rarer ones"] * (more > 0) if cells else []
+    header, more = [*_heading(model), "probability", "observed", "expected"], len(cells) - _ROWS
+    return tabled(header, table, 2, footer=f"... and {more:,} rarer ones" * (more > 0))
 
 
-def gap_table(model: Model, gaps: Sequence[Gap], heading: str = "") -> list[str]:
+def gap_table(model: Model, gaps: Sequence[Gap], heading: str = "") -> list[Table]:
     table = [
         [_context(g.context), shorten(show(g.outcome), 40), f"{g.observed:,}", f"{g.expected:,.1f}"]
         for g in gaps
     ]
-    lines = aligned(
-        [*([heading, "outcome"] if heading else _heading(model)), "observed", "expected"], table, 2
-    )
-    return ["The counts furthest from the model:", *lines] if gaps else []
+    header = [*([heading, "outcome"] if heading else _heading(model)), "observed", "expected"]
+    return tabled(header, table, 2, "The counts furthest from the model")
 
 
-def family_table(totals: Mapping[str, float]) -> list[str]:
+def family_table(totals: Mapping[str, float]) -> list[Table]:
     table = [
         [name, f"{bits:,.1f}" if bits < math.inf else "none found"] for name, bits in totals.items()
     ]
-    lines = aligned(["family", "bits"], table, 1)
-    return ["Each family's best model, with the data:", *lines] if len(totals) > 1 else []
+    caption = "Each family's best model, with the data"
+    return tabled(["family", "bits"], table * (len(totals) > 1), 1, caption)
 
 
-def rival_table(guess: Model, rivals: Sequence[Rival]) -> list[str]:
+def rival_table(guess: Model, rivals: Sequence[Rival], data: Data) -> list[Table]:
     def needed(observations: int | None) -> str:
         if observations is None:
             return "unknown"
         return f"about {int(float(f'{observations:.2g}')):,}" if observations else "none"
 
     table = [
-        [shorten(_contrast(r.model, guess), 50), f"{r.bits_behind:,.1f}", needed(r.observations)]
+        [contrast(r.model, guess, data), f"{r.bits_behind:,.1f}", needed(r.observations)]
         for r in rivals
     ]
-    lines = aligned(["model", "bits behind", "more data needed"], table, 1)
-    return ["Next best (each bit behind halves the odds):", *lines] if rivals else []
-
-
-def _contrast(rival: Model, guess: Model) -> str:
-    """A description of the rival by how it differs from the guess."""
-    if own := rival._contrast(guess):
-        return own
-    ours, theirs = guess._finite_rows() or {}, rival._finite_rows() or {}
-    if () in ours and () in theirs and ours[()]._weights.keys() == theirs[()]._weights.keys():
-        weights, shown = theirs[()]._weights, ours[()]._shown()
-        if len(shown) < len(weights):
-            return f"other weights, out of {theirs[()]._denominator:,}"
-        return ":".join(str(weights[outcome]) for outcome in shown)
-    if not ours or not theirs or () in theirs:
-        return describe(rival)
-    order, longer = len(next(iter(ours))), len(next(iter(theirs)))
-    changed = [state for state, row in theirs.items() if ours.get(suffix(state, order)) != row]
-    if not 0 < len(changed) <= 2:
-        return describe(rival)
-    rows = "; ".join(f"after {_context(state)}: {theirs[state]._listing()}" for state in changed)
-    return rows if order == longer else f"order {longer}, {rows}"
+    header = ["how it differs from the guess", "bits behind", "more data needed"]
+    return tabled(header, table, 1, "Next best (each bit behind halves the odds)")
 
 
 def _context(context: Context) -> str:
     return shorten(" ".join("None" if part is None else show(part) for part in context), 40)
 
 
-def aligned(header: list[str], rows: list[list[str]], left: int) -> list[str]:
-    if not any(row[0] for row in rows):  # there are no contexts
+def tabled(
+    header: list[str], rows: list[list[str]], left: int, caption: str = "", footer: str = ""
+) -> list[Table]:
+    """The table, or none if it has no rows. A first column that is blank is left out."""
+    if not any(row[0] for row in rows):
         header, rows, left = header[1:], [row[1:] for row in rows], left - 1
-    return ["  " + line for line in columns([header, *rows], left=left)]
+    return [Table(header, rows, left, caption, footer)] if rows else []

@@ -18,8 +18,9 @@ from pyident.verdict.cells import Gap
 from pyident.verdict.checked import Check
 from pyident.verdict.distances import Rival
 from pyident.verdict.forms import until_one_stands
+from pyident.verdict.layout import Part, Point, Section, as_text
 from pyident.verdict.report import (
-    aligned,
+    caution,
     describe,
     estimates_text,
     family_table,
@@ -31,7 +32,7 @@ from pyident.verdict.report import (
     risk,
     rival_table,
     spoken,
-    wrapped,
+    tabled,
 )
 from pyident.verdict.smoothing import smoothed
 
@@ -45,6 +46,8 @@ class Verdict:
     """The simplest form and the best exact model so far, with the evidence. ``str`` reports it.
 
     Attributes:
+        mismatch: A sentence that names a word which is out of place in the data, such as one that
+            the declared alphabet lacks. None if there is none.
         status: "supported": proved best, with confidence 1 - alpha, and not refuted by ``check``.
             "leading": the same among the models examined. "refuted": a general code beats every
             member of the family. "undecided": all else.
@@ -64,6 +67,7 @@ class Verdict:
             of the data under it. They are infinite if none was found.
     """
 
+    mismatch: str | None = None
     status: Status
     model: Model | None
     family: str
@@ -106,29 +110,32 @@ class Verdict:
         return smoothed(self.model, self._data, self._alphabet, self._tokens)
 
     def __str__(self) -> str:
+        return as_text(self._sections())
+
+    def _sections(self) -> list[Section]:
+        opening = [caution(self.mismatch), Section("", self._lead(), "lead")]
         if (model := self.model) is None:
+            said = "undecided. No model that was examined can produce this data."
             if self.status == "refuted":
                 cause = f"No member of {self.family} can produce this data"
-                return wrapped(self._lead(), [f"Verdict: refuted. {cause}, {self._obstacle()}"])
-            return wrapped(
-                self._lead(),
-                ["Verdict: undecided. No model that was examined can produce this data."],
-            )
+                said = f"refuted. {cause}, {self._obstacle()}"
+            return [*opening, Section("", [f"Verdict: {said}"], "lead")]
         status = self.status + ", and contradicted" * (
             self.contradicted and self.status != "refuted"
         )
-        return wrapped(
-            self._lead(),
-            [f"Caution: {doubt}" for doubt in self._doubts()],
-            [f"Best guess: {describe(model)}", f"Family: {self.family}"],
-            guess_table(model, self._data),
-            [f"Verdict: {status}. {self._meaning()}{self._still_open()}"],
-            self._evidence(),
-            family_table(self.family_bits),
-            [f"A family was left out, as there are {limit}." for limit in self._left_out],
-            rival_table(model, self.rivals),
-            self._form_table(),
-        )
+        left_out = [f"A family was left out, as there are {limit}." for limit in self._left_out]
+        return [
+            *opening,
+            Section("", [f"Caution: {doubt}" for doubt in self._doubts()], "caution"),
+            Section("Exact model", [f"Best guess: {describe(model)}", f"Family: {self.family}"]),
+            Section("", guess_table(model, self._data)),
+            Section("Evidence", [f"Verdict: {status}. {self._meaning()}{self._still_open()}"]),
+            Section("", self._evidence()),
+            Section("Families", family_table(self.family_bits)),
+            Section("", left_out),
+            Section("Rivals", rival_table(model, self.rivals, self._data)),
+            Section("Forms", self._form_table()),
+        ]
 
     def _lead(self) -> list[str]:
         """The conclusion on the form, which comes before the exact model."""
@@ -170,7 +177,7 @@ class Verdict:
         span = interval_text(estimates[name]).partition("(")[2].rstrip(")")
         return f" The truth need not be so simple: {spoken(name)} could be anywhere from {span}."
 
-    def _form_table(self) -> list[str]:
+    def _form_table(self) -> list[Part]:
         tested = [check for check in self.forms if check.deficiency > -math.inf]
         rows = [
             [
@@ -180,10 +187,8 @@ class Verdict:
             ]
             for check in tested
         ]
-        lines = [
-            "Forms tried, the simplest first:",
-            *aligned(["form", "", "bits against"], rows, 2),
-        ]
+        header = ["form", "", "bits against"]
+        lines: list[Part] = [*tabled(header, rows, 2, "Forms tried, the simplest first")]
         if self.form and (self.form.p_value or 0) >= self.alpha:
             lines.append(f"For the last, {self.form._p_text()}.")
         level = f"{100 * (1 - self.alpha):g}%"
@@ -224,26 +229,24 @@ class Verdict:
             )
         return "The guess is the best so far, but the data does not yet single out one exact model."
 
-    def _evidence(self) -> list[str]:
+    def _evidence(self) -> list[Point]:
         scope = "all models in the family" if self.exhaustive else "the models examined"
-        lines = [
-            f"- Confidence: {percent(self.confidence)}. The guess has at least this share of the"
+        confidence = (
+            f"{percent(self.confidence)}. The guess has at least this share of the"
             f" evidence among {scope}, with simpler ones favoured. It takes"
-            f" {100 * (1 - self.alpha):g}% to single one out.",
-            f"- Fit: {fit(self.deficiency, self.alpha, 'guess')}",
-        ]
+            f" {100 * (1 - self.alpha):g}% to single one out."
+        )
+        said = {"Confidence": confidence, "Fit": fit(self.deficiency, self.alpha, "guess")}
         if self.status == "refuted":
-            return lines[1:]
+            return [Point("Fit", said["Fit"])]
         if self.structure_settled is not None:
             state = "settled" if self.structure_settled else "not settled"
-            lines.append(f"- Structure: in the guess, {self._structure}. That is {state}.")
+            said["Structure"] = f"in the guess, {self._structure}. That is {state}."
         if self.resolution == 1:
-            lines.append(
-                "- Resolution: some rows were used too seldom to say how far off they are."
-            )
+            said["Resolution"] = "some rows were used too seldom to say how far off they are."
         elif self.resolution is not None:
-            lines.append(
-                f"- Resolution: a true probability could be up to {self.resolution:.2g} away from"
+            said["Resolution"] = (
+                f"a true probability could be up to {self.resolution:.2g} away from"
                 " the guess's without the data showing it yet."
             )
-        return lines
+        return [Point(*item) for item in said.items()]

@@ -1,6 +1,7 @@
 """The e-process against one model, after every observation of a stream."""
 
 import math
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
@@ -20,6 +21,7 @@ from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.errors import InputError
 from pyident.support.information import rounding_bits
+from pyident.verdict import mismatch
 from pyident.verdict.cells import Cells, Gap, furthest
 from pyident.verdict.checked import Check
 from pyident.verdict.eprocess import LOG2_TOKENWISE, EProcess, log2_mixture
@@ -53,6 +55,14 @@ class ModelWatch:
         depth = max(self._depths, key=lambda depth: depth.terms.max() + 3 * (depth is own))
         rows = Transitions.from_tally(depth.tally, self._symbols.outcomes).rows
         return Cells(self._code, rows).worst()
+
+    @property
+    def mismatch(self) -> str | None:
+        if self.refuted_at is None:
+            return None
+        table = Transitions.from_tally(self._depths[0].tally, self._symbols.outcomes).table
+        counts = sum(map(Counter, table.values()), Counter[Outcome]())
+        return mismatch.of_model(self._code.model, Draws(counts), self.deficiency)
 
     def restart(self) -> None:
         if self._states:
@@ -198,6 +208,11 @@ class FormWatch:
             self._look()
             self._latest = nearest(self._forms(self._data()) or (), self._alpha)
         return self._latest
+
+    @property
+    def mismatch(self) -> str | None:
+        fits = self.deficiency < math.inf
+        return mismatch.of_family(self._family, self._data(), fits=fits) if self.n else None
 
     @property
     def deficiency(self) -> float:

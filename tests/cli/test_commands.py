@@ -258,3 +258,8 @@ def test_programs_are_identified_saved_checked_and_learned(run):
 
 def test_an_automaton_is_not_written_as_text_into_a_picture(run):
     assert "name a .dot file" in run("numerals", "measure", "basque", "--dot", "a.png").err
+
+
+def test_a_report_begins_with_a_word_that_is_out_of_place(run):
+    result = run("check", "smooth=3,wrinkled=1", "f", f=PEAS)
+    assert result.words.startswith("Mismatch: the model has 'smooth' where the data has 'round'")

@@ -29,6 +29,7 @@ def of_verdict(verdict: Verdict) -> Document:
     names = "status", "family", "n", "alpha", "confidence", "exhaustive", "resolution"
     fields: dict[str, Any] = {name: getattr(verdict, name) for name in names}
     return {
+        "mismatch": verdict.mismatch,
         **fields,
         "deficiency": finite(verdict.deficiency),
         "contradicted": verdict.contradicted,
@@ -54,6 +55,7 @@ def of_check(check: Check) -> Document:
         for gap in check.worst
     ]
     return {
+        "mismatch": check.mismatch,
         "refuted": check.refuted,
         "n": check.n,
         "alpha": check.alpha,
