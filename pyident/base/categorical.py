@@ -11,6 +11,7 @@ import numpy as np
 from pyident.base.model import Canonical
 from pyident.base.pmf import FloatPmf, Pmf
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
+from pyident.base.slips import warn_of_slip
 from pyident.data.outcomes import Outcome, as_outcome, in_order, show
 from pyident.data.transitions import Context, Sample, seen
 from pyident.support import limits
@@ -32,6 +33,8 @@ _SHOWN = 16
 class Categorical(FloatPmf, Canonical):
     """Outcomes with rational weights, which are scaled to sum to one.
 
+    Decimals that sum to nearly 1, such as 0.5 and 0.6, are scaled too, but with a warning.
+
     >>> peas = Categorical({"round": 3, "wrinkled": 1})
     >>> peas.prob("round")
     Fraction(3, 4)
@@ -43,6 +46,17 @@ class Categorical(FloatPmf, Canonical):
     _weights: dict[Any, int]  # sorted by outcome, positive and in lowest terms
 
     def __init__(self, weights: Mapping[Any, Any]) -> None:
+        self._weigh(weights)
+        warn_of_slip([weight for _, weight in weights.items()], "the probabilities")
+
+    @classmethod
+    def _unwarned(cls, weights: Mapping[Any, Any]) -> Self:
+        """The row of weights that are checked, but whose sum is no cause for a warning."""
+        row = cls.__new__(cls)
+        row._weigh(weights)
+        return row
+
+    def _weigh(self, weights: Mapping[Any, Any]) -> None:
         if not hasattr(weights, "items"):
             raise InputError(f"expected a mapping from outcomes to weights, not {quote(weights)}")
         limits.require(len(weights), limits.OUTCOMES, "distinct outcomes")
@@ -135,7 +149,7 @@ class Categorical(FloatPmf, Canonical):
     @classmethod
     def _from_pairs(cls, pairs: Any) -> Self:
         given = pairs_from_json(pairs)
-        row = cls(given)
+        row = cls._unwarned(given)
         if any(row.prob(x) != as_fraction(p, "a probability") for x, p in given.items()):
             raise InputError("the probabilities are no distribution: they do not sum to 1")
         return row
@@ -178,8 +192,13 @@ def as_categorical(model: object) -> Categorical | None:
 
 def as_row(weights: Any, what: str) -> Categorical:
     """A user's weights or pmf as a row. An error names it as ``what``."""
+    if not isinstance(weights, Pmf):
+        with naming(what):
+            typed = Categorical._unwarned(weights)
+        warn_of_slip([weight for _, weight in weights.items()], f"the probabilities in {what}")
+        return typed
     with naming(what):
-        row = as_categorical(weights) if isinstance(weights, Pmf) else Categorical(weights)
+        row = as_categorical(weights)
     if row is None:
         raise InputError(f"{what} must have finitely many outcomes, with rational probabilities")
     return row

@@ -1,5 +1,6 @@
 """The contract of a Markov chain, with finitely or countably many states."""
 
+import itertools
 import math
 from abc import abstractmethod
 from collections import Counter
@@ -11,17 +12,18 @@ import numpy as np
 
 from pyident.base.categorical import Categorical
 from pyident.base.measure import as_prefix, as_run, impossible
+from pyident.base.model import Canonical
 from pyident.base.pmf import Pmf
 from pyident.base.sequential import Sequential
-from pyident.base.showing import Chances, Rows, chain_picture
+from pyident.base.showing import Chances, Rows, chain_diagram, chain_picture
 from pyident.data.outcomes import Outcome
 from pyident.data.transitions import Context, Counts, Sample, suffix, trace_cells, transitions
 from pyident.drawing.diagram import Diagram
-from pyident.drawing.pictures import Heatmap, Picture
+from pyident.drawing.pictures import Picture
 from pyident.support.arrays import Floats, Rng
 from pyident.support.information import entropy_bits
 
-_STATES = 32  # the most that are shown of a chain that has no table
+_STATES, _DRAWN = 256, 12  # how many are listed, and drawn, where the states have no end
 
 
 class Markovian(Sequential):
@@ -86,11 +88,15 @@ class Markovian(Sequential):
         return rows
 
     def _picture(self) -> Picture:
-        picture = chain_picture(rows := self._shown_rows(), self.order)
-        whole = all(self._move(c, x) in rows for c, row in rows.items() for x in row)
-        if whole or not isinstance(picture, Diagram | Heatmap):
-            return picture
-        return picture._replace(note="the states that a run reaches first")
+        rows = self._shown_rows()
+        if all(self._move(context, x) in rows for context, row in rows.items() for x in row):
+            return chain_picture(rows, self.order)
+        first = chain_diagram(dict(itertools.islice(rows.items(), _DRAWN)), self.order)
+        return first._replace(note="the states that a run reaches first")
+
+    @property
+    def _drawn_as_graph(self) -> bool:
+        return isinstance(self, Canonical) and isinstance(self._picture(), Diagram)
 
     def _moves_of(self, prefix: Context) -> Counter[tuple[Context, Outcome]]:
         order = self.order
@@ -150,4 +156,4 @@ class Chain(Markovian):
 
     def _row(self, context: Context) -> Pmf | None:
         row = self.row(context[0]) if context else self.start()
-        return row if isinstance(row, Pmf | None) else Categorical(row)
+        return row if isinstance(row, Pmf | None) else Categorical._unwarned(row)

@@ -19,6 +19,7 @@ from pyident.base.pmf import Pmf
 from pyident.base.prediction import Prediction
 from pyident.base.saving import Document
 from pyident.base.showing import Record
+from pyident.base.slips import warn_of_slip
 from pyident.base.views import Step
 from pyident.data.encoding import encode
 from pyident.data.kinds import Data, Run, as_data
@@ -66,6 +67,7 @@ class Mixture(Measure, Canonical):
                 self._given[model] = weight
         if not self._given:
             raise InputError("the weights are no distribution: none is positive")
+        warn_of_slip(weights.values(), "the weights of the parts")
         total = sum(self._given.values())
         self._weights = [weight / total for weight in self._given.values()]
         self._log2_weights = np.array([log2(weight) for weight in self._weights])

@@ -17,7 +17,6 @@ from pyident.data.kinds import Data, Run
 from pyident.data.outcomes import Outcome, is_natural
 from pyident.data.transitions import Context, Sample, suffix, transitions
 from pyident.drawing import html
-from pyident.drawing.diagram import Diagram
 from pyident.drawing.pictures import Bars, Picture
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
@@ -222,7 +221,7 @@ class Model(ABC):
     @property
     def _drawn_as_graph(self) -> bool:
         """Whether ``_draw`` shows a structure, which a chart of counts would not."""
-        return isinstance(self, Canonical) and self._saves and isinstance(self._picture(), Diagram)
+        return False
 
     def _figure_size(self) -> tuple[float, float]:
         """The width and height, in inches, at which ``_draw`` is legible."""

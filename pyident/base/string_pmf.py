@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from pyident.base import contrasts
+from pyident.base.model import Model
 from pyident.base.pmf import FloatPmf
 from pyident.base.views import Trace
 from pyident.data.kinds import Data
@@ -16,8 +18,10 @@ from pyident.data.outcomes import Outcome, as_outcome
 from pyident.data.tokens import Coded, String, are_characters, coded, counted, recoded, with_ends
 from pyident.data.transitions import seen
 from pyident.support.arrays import Floats, Rng
+from pyident.support.errors import LimitError
 
 PILOT = 400  # strings in the fixed sample that shows which are frequent
+_TOLD = 24  # tokens in the longest string by which a difference is told
 
 
 class StringPmf(FloatPmf):
@@ -117,3 +121,22 @@ class StringPmf(FloatPmf):
         if seen and not self._is_text:
             return [" ".join(map(str, string)) for string in self._pilot]
         return list(self._pilot)
+
+    def _contrast(self, guess: Model) -> str:
+        """A short string that only one of the two gives, or else the one that differs most."""
+        if not isinstance(guess, StringPmf):
+            return ""
+        try:
+            sampled = dict.fromkeys(tuple(x) for x in guess._pilot + self._pilot if len(x) <= _TOLD)
+            strings = sorted(sampled, key=len)
+            theirs, ours = (np.exp2(model._log2(strings)) for model in (self, guess))
+        except LimitError:
+            return ""
+        verbs = {"also accepts": ours == 0, "rejects": theirs == 0}
+        if unshared := [(verb, only.argmax()) for verb, only in verbs.items() if only.any()]:
+            return contrasts.joined(*(f"{v} {contrasts.quoted(strings[i])}" for v, i in unshared))
+        if np.allclose(theirs, ours, rtol=1e-9, atol=0):
+            return ""
+        i = np.abs(theirs - ours).argmax()
+        chances = contrasts.rather(theirs[i], ours[i])
+        return f"{contrasts.quoted(strings[i])} has probability {chances}"

@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +18,7 @@ from matplotlib.ticker import LogFormatter, NullFormatter, ScalarFormatter
 from pyident.drawing.fonts import Lettering, lettering
 from pyident.support.errors import InputError
 from pyident.support.files import PathLike, replacing
+from pyident.support.warning import warn
 from pyident.support.words import quote
 
 SIZE = 8.0, 4.5  # in inches
@@ -82,11 +82,10 @@ def _plain_labels(root: Figure | Axes) -> Iterator[None]:
         text.set_text(letters.spell(text.get_text()))
     if missing := [c for c in letters.missing if c.isprintable()]:
         more = f" and {len(missing) - _NAMED:,} more" * (len(missing) > _NAMED)
-        warnings.warn(
+        warn(
             f"no font that matplotlib knows has {' '.join(missing[:_NAMED])}{more}, so the figure "
             f"shows codes such as {letters.spell(missing[0])}: install one that has, such as Noto, "
-            f"and delete the font list in {matplotlib.get_cachedir()}",
-            stacklevel=2,
+            f"and delete the font list in {matplotlib.get_cachedir()}"
         )
 
 

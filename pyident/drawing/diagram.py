@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from pyident.support.markup import dot_graph, dot_text
 from pyident.support.words import shorten
 
-NODES, ARROWS = 48, 96  # the most that are drawn
+NODES, ARROWS = 48, 64  # the most that are drawn whole
+_PART_NODES, _PART_ARROWS = 28, 36  # what is drawn of a larger graph
 _LINES, _WIDTH = 4, 48  # of a drawn label
 
 
@@ -99,10 +100,10 @@ def _likeliest(
         leaving.setdefault(arrow.tail, []).append(arrow)
     names, kept = set[str](), set[tuple[str, str]]()
     waiting = [(-1.0, 0, "", nodes[0].name)]
-    while waiting and len(kept) < ARROWS:
+    while waiting and len(kept) < _PART_ARROWS:
         mass, depth, tail, head = heapq.heappop(waiting)
         if head not in names:
-            if len(names) == NODES:
+            if len(names) == _PART_NODES:
                 continue
             names.add(head)
             for arrow in leaving.get(head, ()):

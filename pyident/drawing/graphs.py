@@ -15,6 +15,7 @@ from pyident.drawing.layout import FONT, RING, Curve, Point, laid_out
 _LEAST, _MOST = (4.5, 2.0), 16.0  # inches
 _MARGIN, _ZOOM = 6, 1.25  # points round the graph, and the most that a small one is enlarged
 _LINE = "#5a6775"
+_BACKING = {"boxstyle": "square,pad=0", "facecolor": "white", "linewidth": 0, "alpha": 0.7}
 
 
 class _Label(Text):
@@ -67,9 +68,10 @@ def _arrow(axes: Axes, arrow: Arrow, curve: Curve) -> None:
     base, tip = np.array(curve.points[-1]), np.array(curve.tip)
     side = (tip - base)[::-1] * (0.36, -0.36)
     axes.add_artist(Polygon([base + side, tip, base - side], color=_LINE, linewidth=0.5))
-    _label(axes, arrow.label, curve.label)
+    _label(axes, arrow.label, curve.label, bbox=_BACKING)
 
 
-def _label(axes: Axes, text: str, centre: Point) -> None:
+def _label(axes: Axes, text: str, centre: Point, **style: Any) -> None:
     if text:
-        axes.add_artist(_Label(*centre, text, color=INK, ha="center", va="center", in_layout=False))
+        style |= {"color": INK, "ha": "center", "va": "center", "in_layout": False}
+        axes.add_artist(_Label(*centre, text, **style))

@@ -58,7 +58,8 @@ def laid_out(diagram: Diagram) -> Layout:
 
 
 def _extent(label: str, letters: Lettering) -> Point:
-    font, lines = FontProperties(letters.families, size=FONT), letters.spell(label).split("\n")
+    font = FontProperties(family=letters.families, size=FONT)
+    lines = letters.spell(label).split("\n")
     width = max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
     return width, 1.25 * FONT * len(lines)
 
@@ -79,7 +80,7 @@ def _around(text: Point, shape: str) -> Point:
 @lru_cache(maxsize=8)  # a figure asks for its size before it is drawn
 def _by_graphviz(statements: str, direction: str) -> Layout:
     graph = pygraphviz.AGraph(
-        string=f"digraph {{ rankdir={direction}; nodesep=0.2; ranksep=0.25;"
+        string=f"digraph {{ rankdir={direction}; nodesep=0.25; ranksep=0.25;"
         f' node [label="", fixedsize=true]; edge [arrowsize=0.7]; {statements} }}'
     )
     placed = json.loads(graph.draw(format="json0", prog="dot"))

@@ -48,12 +48,12 @@ def paint(picture: Picture, axes: Axes) -> None:
 
 def _bars(bars: Bars, axes: Axes) -> None:
     amounts = np.array(bars.amounts)
-    shown = np.argsort(-amounts, kind="stable")[:_BARS] if len(amounts) > _BARS else None
-    places = np.arange(len(amounts)) if shown is None else shown
+    many = len(amounts) > _BARS
+    places = np.argsort(-amounts, kind="stable")[:_BARS] if many else np.arange(len(amounts))
     drawn = axes.barh(range(len(places)), amounts[places], color=BLUE)
     axes.bar_label(drawn, fmt="%.3g", padding=3)
     axes.set_yticks(range(len(places)), [shorten(bars.labels[i], _LABEL) for i in places])
-    part = f" (the {_BARS} likeliest of {len(amounts):,})" * (shown is not None)
+    part = f" (the {_BARS} likeliest of {len(amounts):,})" * many
     axes.set(xlabel=bars.measure + part, ylabel=shorten(bars.subject, _LABEL), xmargin=0.12)
     axes.set_ylim(max(len(places), 1) - 0.4, -0.6)
 
@@ -74,7 +74,9 @@ def _histogram(histogram: Histogram, axes: Axes) -> None:
             axes.vlines(numbers, 0, heights, color=BLUE)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.set_ylim(bottom=0)
-    axes.set(xlabel="outcome", ylabel="probability")
+    mass = sum(histogram.probabilities)
+    part = f" (these have a probability of {mass:.2g} in all)" * (mass < 0.98)
+    axes.set(xlabel="outcome" + part, ylabel="probability")
 
 
 def _heatmap(heatmap: Heatmap, axes: Axes) -> None:

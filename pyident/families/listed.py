@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from pyident.base.family import GLANCE, Family
 from pyident.base.model import Model, as_model
 from pyident.base.search import Budget, SearchResult
+from pyident.base.slips import warn_of_slip
 from pyident.base.traits import Traits
 from pyident.base.walk import Entry, Strikes
 from pyident.coding import codes
@@ -146,5 +147,6 @@ def _normalised(weights: Sequence[Any]) -> list[Fraction]:
     exact = [as_fraction(weight, "a prior weight") for weight in weights]
     if not any(exact) or min(exact) < 0:
         raise InputError("the prior is no distribution: a weight is negative, or none is positive")
+    warn_of_slip(weights, "the weights of the prior")
     total = sum(exact)
     return [weight / total for weight in exact]

@@ -64,18 +64,11 @@ class Automaton(GraphModel, StringPmf):
         return automaton
 
     def to_dfa(self) -> "DFA":
-        """The possible strings, for automata-lib. Its ``minify`` may join states that differ only
-        in their probabilities."""
-        from automata.fa.dfa import DFA
+        """The possible strings, for automata-lib. Its words are tuples unless every token is one
+        character. Its ``minify`` may join states that differ only in their probabilities."""
+        from pyident.families.automata.dfa import as_dfa
 
-        return DFA(
-            states=set(self.states),
-            input_symbols=set(self.tokens),
-            transitions=dict(enumerate(self._moves)),
-            initial_state=0,
-            final_states={i for i, state in enumerate(self._graph) if state.stop},
-            allow_partial=True,
-        )
+        return as_dfa(self._moves, [i for i, state in enumerate(self._graph) if state.stop])
 
     def _exact(self, codes: Sequence[int]) -> Fraction:
         state, taken = 0, Counter[tuple[int, Outcome]]()

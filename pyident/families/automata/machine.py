@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from automata.fa.dfa import DFA
 
 _CHAIN_STATES = 4096  # a machine is not compared with chains that have more
+_HELD = 5_000_000
 
 
 class UnifilarMachine(GraphModel, Measure):
@@ -118,25 +119,25 @@ class UnifilarMachine(GraphModel, Measure):
         return self._forward(as_run(data))[1]
 
     def to_dfa(self) -> "DFA":
-        """The prefixes that are possible, as a minimal automaton of automata-lib."""
-        from automata.fa.dfa import DFA
-        from automata.fa.nfa import NFA
+        """The prefixes that are possible, as a minimal automaton of automata-lib.
 
-        moves = {i: {x: {t} for x, t in row.items()} for i, row in enumerate(self._moves)}
-        first: dict[Any, set[int]] = {}
-        for start in self._initial._weights:
-            for symbol, target in self._moves[start].items():
-                first.setdefault(symbol, set()).add(target)
-        states = {-1, *self.states}
-        return DFA.from_nfa(
-            NFA(
-                states=states,
-                input_symbols=set(self.tokens),
-                transitions={-1: first, **moves},
-                initial_state=-1,
-                final_states=states,
-            )
-        )
+        Its words are tuples unless every symbol is one character.
+        """
+        from pyident.families.automata.dfa import as_dfa
+
+        # The subset construction. That of automata-lib takes the symbol 0 for an empty move.
+        sets = [frozenset(self._initial._weights)]
+        numbers, moves, held = {sets[0]: 0}, [], 0
+        for states in sets:
+            spread = self._spread(states)
+            for after in spread.values():
+                if numbers.setdefault(after, len(sets)) == len(sets):
+                    sets.append(after)
+                    held += len(after)
+            limits.require(len(sets), limits.STATES, "states in the DFA of a machine")
+            limits.require(held, _HELD, "machine states in all the states of its DFA")
+            moves.append({symbol: numbers[after] for symbol, after in spread.items()})
+        return as_dfa(moves, range(len(sets))).minify()
 
     def _walks(self, prefix: Context) -> tuple[dict[int, Fraction], list[tuple[Fraction, int]]]:
         """The masses of the states that the prefix can lead to, and factors that they all lack."""

@@ -14,11 +14,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from pyident import _core
+from pyident.base import contrasts
 from pyident.base.categorical import Categorical
 from pyident.base.deterministic import Graph, State
 from pyident.base.model import Canonical, Model
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
 from pyident.base.showing import Chances, Record, matrix
+from pyident.base.slips import warn_of_slip
 from pyident.base.views import Step, Trace, Visited
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural, show
@@ -26,6 +28,7 @@ from pyident.data.tokens import Coded
 from pyident.data.transitions import Counts
 from pyident.drawing.diagram import Arrow, Diagram, Node, chance
 from pyident.drawing.pictures import Picture
+from pyident.families.automata.contrast import contrast
 from pyident.support import limits
 from pyident.support.arrays import Codes, Floats
 from pyident.support.errors import InputError, naming
@@ -113,6 +116,10 @@ class GraphModel(Canonical):
         anywhere = len(self._graph) > 1 and self._initial == Categorical._even(self.states)
         return self._diagram({} if anywhere else self._initial._chances())
 
+    @property
+    def _drawn_as_graph(self) -> bool:
+        return True
+
     def _records(self) -> list[Record]:
         return [
             {"state": s, "token": x, "probability": float(p), "target": None if x is None else to}
@@ -199,13 +206,10 @@ class GraphModel(Canonical):
         return "" if outcome is None else f", to {self._moves[context[0]][outcome]}"
 
     def _contrast(self, guess: Model) -> str:
-        if not isinstance(guess, type(self)):
-            return ""
-        if len(self._graph) == len(guess._graph):
-            changed = [s for s in self.states if self._graph[s] != guess._graph[s]]
-            if 0 < len(changed) <= 2:
-                return "; ".join(f"in {state}: {self._listing(state)}" for state in changed)
-        return f"another graph, with {self._size}"
+        if isinstance(guess, type(self)):
+            return contrast(self._graph, guess._graph, (self._initial, guess._initial))
+        kind = f"is {'an' if self._title[0] == 'a' else 'a'} {self._title} with {self._size}"
+        return contrasts.joined(kind, super()._contrast(guess))
 
     def _fields(self) -> Document:
         for row in self._rows:
@@ -256,7 +260,7 @@ class GraphModel(Canonical):
         return latex_table(lines, more=len(self._edges) > 2 * _SHOWN)
 
 
-def read_graph(rows: Any) -> tuple[Graph, dict[Hashable, int]]:
+def read_graph(rows: Any, *, warn: bool = True) -> tuple[Graph, dict[Hashable, int]]:
     """A user's rows as a graph, and the number of each state's name."""
     if not isinstance(rows, Mapping) or not rows:
         raise InputError(f"expected a mapping from states to rows, not {quote(rows)}")
@@ -266,6 +270,9 @@ def read_graph(rows: Any) -> tuple[Graph, dict[Hashable, int]]:
     for name, row in rows.items():
         with naming(f"the row of {quote(name)}"):
             graph.append(_read_state(row, numbers))
+        if warn:
+            weights = [move if token is None else move[0] for token, move in row.items()]
+            warn_of_slip(weights, f"the probabilities in the row of {quote(name)}")
     return tuple(graph), numbers
 
 
@@ -295,7 +302,7 @@ def stored_rows(states: Sequence[Document]) -> dict[int, dict[Outcome, Any]]:
     for i, state in enumerate(states):
         edges = pairs_from_json(state["edges"])
         rows[i] = {**edges, None: state.get("stop", 0)}
-    for i, read in enumerate(read_graph(rows)[0]):
+    for i, read in enumerate(read_graph(rows, warn=False)[0]):
         given = [rows[i][None], *(rows[i][token][0] for token in read.tokens)]
         if sum(as_fraction(p, "a probability") for p in given) != 1:
             raise InputError(f"the probabilities of state {i} do not sum to 1")

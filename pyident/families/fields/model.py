@@ -10,8 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from pyident import _core
+from pyident.base import contrasts
 from pyident.base.categorical import Categorical, as_categorical
-from pyident.base.model import Canonical
+from pyident.base.model import Canonical, Model
 from pyident.base.pmf import FloatPmf
 from pyident.base.saving import Document
 from pyident.base.showing import Record
@@ -292,6 +293,22 @@ class RandomField(FloatPmf, Canonical):
     def _from_fields(cls, fields: Document) -> Self:
         colours = Categorical._from_pairs(fields["colours"])
         return cls(fields["shape"], colours._weights, coupling=fields["coupling"])
+
+    def _contrast(self, guess: Model) -> str:
+        if not isinstance(guess, RandomField) or guess._size != self._size:
+            return ""
+        pairs = list(zip(self._coupling, guess._coupling, strict=True))
+        ways = zip(
+            [""] if pairs[0] == pairs[1] else [" in rows", " in columns"], pairs, strict=False
+        )
+        clauses = [f"the coupling{w} is {contrasts.rather(*p)}" for w, p in ways if p[0] != p[1]]
+        theirs, ours = self._colours, guess._colours
+        if theirs != ours:
+            gaps = contrasts.gaps(theirs._chances(), ours._chances())
+            x = max(gaps, key=gaps.__getitem__)
+            weights = contrasts.rather(theirs.prob(x), ours.prob(x))
+            clauses.append(f"the colour {show(x)} weighs {weights}")
+        return contrasts.joined(*clauses)
 
     def __str__(self) -> str:
         (height, width), (across, down) = self._size, self._coupling

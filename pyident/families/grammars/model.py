@@ -10,8 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from pyident import _core
+from pyident.base import contrasts
 from pyident.base.deterministic import string_identity
-from pyident.base.model import Canonical
+from pyident.base.model import Canonical, Model
 from pyident.base.saving import Document, outcome_from_json, outcome_to_json
 from pyident.base.showing import Record
 from pyident.base.string_pmf import PILOT, StringPmf
@@ -28,7 +29,7 @@ from pyident.support.arrays import Codes, Floats, Rng
 from pyident.support.errors import InputError
 from pyident.support.markup import latex_number, latex_text
 from pyident.support.rationals import log2, require_digits
-from pyident.support.words import quote
+from pyident.support.words import plural, quote
 
 _SHOWN = 24  # rules
 _BATCH = 400  # strings sampled with one seed
@@ -131,6 +132,10 @@ class Grammar(StringPmf, Canonical):
             arrows.append(Arrow(f"n{rule.left}", f"r{i}", str(p), float(p)))
             arrows += [Arrow(f"r{i}", f"n{k}", dashed=True) for k in dict.fromkeys(rule.children)]
         return Diagram(nodes, arrows)
+
+    @property
+    def _drawn_as_graph(self) -> bool:
+        return True
 
     def _records(self) -> list[Record]:
         names, _, rules = self._named
@@ -235,6 +240,33 @@ class Grammar(StringPmf, Canonical):
     def _shown(self, side: Callable[[Sequence[int], Fraction], str]) -> list[tuple[str, list[str]]]:
         rows = itertools.groupby(self._named.rules[:_SHOWN], lambda rule: rule.left)
         return [(self._named.names[k], [side(*rule[1:]) for rule in row]) for k, row in rows]
+
+    def _chances_by_name(self) -> dict[str, dict[Outcome, Fraction]]:
+        rows: dict[str, dict[Outcome, Fraction]] = {}
+        for left, right, p in self._named.rules:
+            row, side = rows.setdefault(self._named.names[left], {}), self._side(right)
+            row[side] = row.get(side, 0) + p
+        return rows
+
+    def _contrast(self, guess: Model) -> str:
+        size = len(self._named.rules)
+        if not isinstance(guess, Grammar):
+            kind = f"is a grammar with {plural(size, 'rule')}"
+            return contrasts.joined(kind, super()._contrast(guess))
+        theirs, ours = self._chances_by_name(), guess._chances_by_name()
+        if theirs == ours or any(row.keys() != ours.get(x, {}).keys() for x, row in theirs.items()):
+            rules = contrasts.more_or_fewer(size - len(guess._named.rules), "rule")
+            return contrasts.joined(rules or "has other rules", super()._contrast(guess))
+        changed = [name for name in theirs if theirs[name] != ours[name]]
+        name = max(changed, key=lambda name: contrasts.distance(theirs[name], ours[name]))
+        said = contrasts.shift(theirs[name], ours[name], lambda side: f"the rule {name} -> {side}")
+        return said + contrasts.elsewhere(len(changed) - 1, "nonterminal")
+
+    def _caption(self, width: int) -> str:
+        text = str(self)
+        return (
+            text if len(text) <= width else f"grammar with {plural(len(self._named.rules), 'rule')}"
+        )
 
     def __str__(self) -> str:
         rows = self._shown(lambda right, p: self._side(right) + f" [{p}]" * (p < 1))

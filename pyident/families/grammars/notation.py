@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from pyident.base.slips import warn_of_slip
 from pyident.data.outcomes import Outcome, as_outcome, in_order
 from pyident.families.grammars.rules import Rule, Rules, by_left, normalised, reached, renamed
 from pyident.support import limits, rationals
@@ -86,6 +87,8 @@ def _from_mapping(given: Mapping[Any, Any]) -> Iterator[Written]:
                 tuple(x if isinstance(x, str) and x in given else Token(x) for x in symbols),
                 as_weight(row[right], left) if isinstance(row, Mapping) else None,
             )
+        if isinstance(row, Mapping):
+            warn_of_slip(row.values(), f"the probabilities of {left}")
 
 
 def _from_text(text: str) -> list[Written]:

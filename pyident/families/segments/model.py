@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from pyident import _core
+from pyident.base import contrasts
 from pyident.base.categorical import Categorical
 from pyident.base.measure import as_run
 from pyident.base.model import Canonical, Model, from_document
@@ -194,6 +195,19 @@ class Segmented(Stateful, Canonical):
         names = (show(x) + f" after {show_context(c)}" * bool(c) for c, x in lines)
         return Levels(starts, list(zip(names, lines.values(), strict=True)), "probability")
 
+    def _contrast(self, guess: Model) -> str:
+        if not isinstance(guess, Segmented):
+            return f"changes at {_indices(self._changes)}" * bool(self._changes)
+        added = sorted(set(self._changes) - set(guess._changes))
+        dropped = sorted(set(guess._changes) - set(self._changes))
+        if added and dropped:
+            return f"changes at {_indices(added)} rather than {_indices(dropped)}"
+        if added or dropped:
+            return f"{'also changes' if added else 'has no change'} at {_indices(added or dropped)}"
+        parts = zip((0, *self._changes), self._members, guess._members, strict=True)
+        changed = [f"from {start}, {_shift(a, b)}" for start, a, b in parts if a != b]
+        return "".join(changed[:1]) + contrasts.elsewhere(len(changed) - 1, "segment")
+
     def __str__(self) -> str:
         pairs = zip((0, *self._changes), self._members[:_SHOWN], strict=False)
         shown = [f"from {start}: {member}" for start, member in pairs]
@@ -202,6 +216,22 @@ class Segmented(Stateful, Canonical):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+def _indices(changes: Sequence[int]) -> str:
+    return ", ".join([*map(str, changes[:_SHOWN]), *["..."] * (len(changes) > _SHOWN)])
+
+
+def _shift(rival: Model, guess: Model) -> str:
+    """How the laws of one segment differ."""
+    if isinstance(rival, Poisson) and isinstance(guess, Poisson):
+        return f"the rate is {contrasts.rather(rival.rate, guess.rate)}"
+    theirs, ours = rival._finite_rows() or {}, guess._finite_rows() or {}
+    rows = {c: (r._chances(), ours[c]._chances()) for c, r in theirs.items() if ours.get(c, r) != r}
+    if not rows:
+        return f"it is {rival._caption(50)}"
+    context = max(rows, key=lambda context: contrasts.distance(*rows[context]))
+    return f"after {contrasts.quoted(context)}, " * bool(context) + contrasts.shift(*rows[context])
 
 
 def cells_of(run: Run, order: int) -> tuple[list[tuple[Context, Outcome]], Codes]:

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias, TypeGuard
 
 import numpy as np
 
+from pyident.base import contrasts
 from pyident.base.categorical import Categorical
 from pyident.base.model import Canonical, Model
 from pyident.base.pmf import FloatPmf, Pmf
@@ -22,13 +23,16 @@ from pyident.families.tables.structure import (
     Clique,
     Structure,
     Variables,
+    listing,
     of_margins,
+    title,
     variable_names,
 )
 from pyident.support import limits
 from pyident.support.arrays import Floats, Rng
 from pyident.support.errors import InputError
 from pyident.support.rationals import log2_ratio
+from pyident.support.words import shorten
 
 Cell: TypeAlias = tuple[Outcome, ...]
 Levels: TypeAlias = tuple[tuple[Outcome, ...], ...]  # the sorted values of each variable
@@ -259,14 +263,44 @@ class Factored(FloatPmf, Canonical):
         more = [f"and {len(rows) - _SHOWN:,} more"] * (len(rows) > _SHOWN)
         return f"{head} ({'; '.join(shown + more)})"
 
+    @property
+    def _links(self) -> set[Variables]:
+        """The pairs of variables that share a clique."""
+        return {pair for m in self.margins for pair in itertools.combinations(sorted(m), 2)}
+
     def _contrast(self, guess: Model) -> str:
-        if not isinstance(guess, Factored) or len(self._structure) == len(guess._structure) == 1:
+        if not isinstance(guess, Factored) or len(self._order) != len(guess._order):
             return ""
-        known, terms = dict(zip(guess._structure, guess._factors, strict=True)), []
-        for clique, factor in zip(self._structure, self._factors, strict=True):
-            if rows := {x: r for x, r in factor.items() if known.get(clique, {}).get(x) != r}:
-                terms.append(self._term(clique, rows))
-        return " * ".join(terms)
+
+        def pairs(links: set[Variables]) -> str:
+            return "; ".join(listing([self._names[v] for v in pair]) for pair in sorted(links))
+
+        def values(variables: Variables, cell: Any) -> str:
+            return f"{'/'.join(self._names[v] for v in variables)} = {typed(cell)}"
+
+        added, dropped = self._links - guess._links, guess._links - self._links
+        if added or dropped:
+            return contrasts.joined(
+                f"also links {pairs(added)}" * bool(added),
+                f"does not link {pairs(dropped)}" * bool(dropped),
+            )
+        known = dict(zip(guess._structure, guess._factors, strict=True))
+        changed = [
+            (row._chances(), ours._chances(), clique, given)
+            for clique, factor in zip(self._structure, self._factors, strict=True)
+            for given, row in factor.items()
+            if (ours := known.get(clique, {}).get(given, row)) != row
+        ]
+        if not changed:
+            return ""
+        theirs, old, clique, given = max(changed, key=lambda rows: contrasts.distance(*rows[:2]))
+        said = contrasts.shift(theirs, old, lambda cell: values(clique.new, cell))
+        where = f"given {values(clique.given, given)}, " if given else ""
+        return where + said + contrasts.elsewhere(len(changed) - 1, "row")
+
+    def _caption(self, width: int) -> str:
+        text = str(self)
+        return text if len(text) <= width else shorten(title(self._structure, self._names), width)
 
     def __str__(self) -> str:
         if len(self._structure) == 1:

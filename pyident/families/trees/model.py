@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from pyident.base import contrasts
 from pyident.base.categorical import Categorical, as_row
 from pyident.base.chain import Markovian
 from pyident.base.measure import as_run
-from pyident.base.model import Canonical
+from pyident.base.model import Canonical, Model
 from pyident.base.saving import Document, outcome_to_json, pairs_from_json
 from pyident.base.showing import Rows
 from pyident.base.views import Visited
@@ -262,6 +263,34 @@ class ContextTree(Markovian, Canonical):
         if not all(isinstance(context, tuple) for context in stored):
             raise InputError("a context is a list of symbols")
         return cls({c: Categorical._from_pairs(p) for c, p in stored.items()})
+
+    def _contrast(self, guess: Model) -> str:
+        if not isinstance(guess, ContextTree):
+            return ""
+
+        def first(contexts: set[Context]) -> str:
+            least = min(contexts, key=lambda context: (len(context), sort_key(context)))
+            return f"what comes before {contrasts.quoted(least)}" if least else "the last symbol"
+
+        grown = self._beginnings.keys() - guess._beginnings.keys()
+        pruned = guess._beginnings.keys() - self._beginnings.keys()
+        shape = contrasts.joined(
+            f"also depends on {first(grown)}" if grown else "",
+            f"ignores {first(pruned)}" if pruned else "",
+        )
+        # Where one tree is deeper, its leaves tell the two apart.
+        inner = self._beginnings.keys() | guess._beginnings.keys()
+        rows = {
+            c: (theirs._chances(), ours._chances())
+            for c in dict.fromkeys(self.states + guess.states)
+            if c not in inner and (theirs := self._row(c)) and (ours := guess._row(c))
+            if theirs != ours
+        }
+        if not rows:
+            return shape
+        most = max(rows, key=lambda context: contrasts.distance(*rows[context]))
+        said = f"after {contrasts.quoted(most)}, " * bool(most) + contrasts.shift(*rows[most])
+        return f"{shape}: {said}" if shape else said + contrasts.elsewhere(len(rows) - 1, "context")
 
     def __str__(self) -> str:
         title = f"context tree of depth {self.order} with {len(self._leaves):,} leaves"
