@@ -51,6 +51,7 @@ nav:
       - forms.md
       - comparing.md
       - verdict.md
+      - showing.md
       - command-line.md
       - models.md
   - Kinds of data:

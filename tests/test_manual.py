@@ -86,7 +86,7 @@ def assert_shows(shown, printed):
 
 
 @pytest.mark.parametrize(
-    "page", ["index", "draws", "runs", "corpora", "images", "reading-files", "comparing"]
+    "page", ["index", "draws", "runs", "corpora", "images", "reading-files", "comparing", "showing"]
 )
 def test_the_examples_at_the_terminal_are_real(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

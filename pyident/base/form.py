@@ -2,13 +2,17 @@
 
 import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pyident.base.model import Model
 from pyident.base.views import Visited
 from pyident.data.kinds import Data
+from pyident.data.transitions import Context
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Estimate(NamedTuple):
@@ -27,6 +31,19 @@ class Evidence(NamedTuple):
 
     low: float
     high: float
+
+    def reported(self, bar: float) -> float:
+        """The proved figure if that refutes, and otherwise the best member's."""
+        return self.low if self.low >= bar else self.high
+
+
+class Chart(NamedTuple):
+    """A figure that is yet to be drawn. The caption says how to read it; the size is in inches."""
+
+    title: str
+    caption: str
+    draw: "Callable[[Axes], None]"
+    size: tuple[float, float] = 8, 4.5
 
 
 class Form(ABC):
@@ -82,6 +99,23 @@ class Form(ABC):
     def visits(self) -> list[Visited]:
         """The counts to show beside what the form expects, in the contexts that were tested."""
         return self.model._visits(self.data)
+
+    def headed(self, context: Context) -> dict[str, Context]:
+        """A context of ``visits`` in columns, if the form has a ``heading``."""
+        return {self.heading: context} if self.heading else {}
+
+    def charts(self, estimates: Mapping[str, Estimate]) -> dict[str, Chart]:
+        """Its own figures, by kind. It is given its estimates, unless they do not hold."""
+        return {}
+
+    @property
+    def has_history(self) -> bool:
+        """Whether ``earlier`` can be asked, which takes data whose order is known."""
+        return False
+
+    def earlier(self, share: float) -> "Form | None":
+        """The same form on that share of the sample, or None if that is too short to have it."""
+        return None
 
 
 @dataclass(frozen=True)

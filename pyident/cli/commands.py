@@ -13,6 +13,7 @@ from pyident.base.family import Family
 from pyident.base.measure import as_run
 from pyident.base.spec import Request
 from pyident.cli import options as opt
+from pyident.cli.pictures import show
 from pyident.cli.terminal import account, say, say_json, say_report
 from pyident.families import registry
 from pyident.io.read.groups import in_one_alphabet
@@ -42,10 +43,11 @@ def identify(
     effort: opt.Effort = 1,
     save: Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Save the guess.")] = None,
     plot: opt.Plot = None,
+    page: opt.Report = None,
     as_json: opt.Json = False,
 ) -> None:
     """Find the form and the exact model that suit the data, and say how far to trust them."""
-    opt.vet_outputs(file, save, plot)
+    opt.vet_outputs(file, save, plot, page)
     known = opt.declared(alphabet)
     family = parse_families(families, known) if families else None
     takes, spelling = wanted(family, known)
@@ -56,10 +58,7 @@ def identify(
         raise InputError(f"nothing to write: no model of {result.family} can produce this data")
     if result.model is not None and save:
         result.model.save(save)
-    if result.model is not None and plot:
-        from pyident.io.show.plots import plot_fit
-
-        plot_fit(result.model, reading.data, plot)
+    show(reading, result, plot, page)
     if as_json:
         say_json(reading, export.of_verdict(result))
     else:
@@ -131,10 +130,11 @@ def check(
     alphabet: opt.Alphabet = None,
     alpha: opt.Alpha = 0.05,
     plot: opt.Plot = None,
+    page: opt.Report = None,
     as_json: opt.Json = False,
 ) -> int:
     """Test one model or form on the data. The exit status is 1 if it is refuted."""
-    opt.vet_outputs(file, None, plot)
+    opt.vet_outputs(file, None, plot, page)
     tested = parse_model_or_form(model, known := opt.declared(alphabet))
     flags = file, kind, columns, by, tokens, header
     if isinstance(tested, Family):
@@ -143,10 +143,7 @@ def check(
     else:
         reading = opt.read(*flags, model=tested)
     result = verdict.check(tested, reading.data, alpha=alpha)
-    if plot:
-        from pyident.io.show.plots import plot_fit
-
-        plot_fit(result.model, reading.data, plot)
+    show(reading, result, plot, page)
     if as_json:
         say_json(reading, export.of_check(result))
     else:
@@ -171,9 +168,13 @@ def compare(
     header: opt.Header = None,
     families: opt.Families = None,
     alpha: opt.Alpha = 0.05,
+    plot: opt.Plot = None,
+    page: opt.Report = None,
     as_json: opt.Json = False,
 ) -> int:
     """Test whether groups differ, where, and by how much. The exit status is 1 if they do."""
+    for file in files:
+        opt.vet_outputs(file, None, plot, page)
     family = parse_families(families, None) if families else None
     takes, _ = wanted(family, None)
     if len(set(files)) < len(files):
@@ -189,6 +190,7 @@ def compare(
     else:
         raise InputError("there is one file: name the column of its groups with --by")
     result = verdict.compare({name: r.data for name, r in readings.items()}, family, alpha=alpha)
+    show(readings, result, plot, page)
     if as_json:
         say_json(readings, export.of_check(result))
     else:

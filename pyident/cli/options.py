@@ -19,7 +19,7 @@ from pyident.io.read.reading import expected
 from pyident.io.read.request import Kind, Request, Tokens
 from pyident.support.errors import InputError
 from pyident.support.progress import report
-from pyident.support.words import printable
+from pyident.support.words import printable, quote
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="The data; - is standard input.")]
 ModelText = Annotated[
@@ -67,6 +67,9 @@ Alphabet = Annotated[
 Alpha = Annotated[float, typer.Option(metavar="A", help="The error rate that you accept.")]
 Effort = Annotated[float, typer.Option(metavar="E", help="A multiple of the default work.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the result here.")]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Write the result as one page.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 
 
@@ -122,14 +125,16 @@ def declared(alphabet: str | None) -> Sequence[Outcome] | None:
     return parse_outcomes([label.strip() for label in alphabet.split(",") if label.strip()])
 
 
-def vet_outputs(file: str, save: Path | None, plot: Path | None) -> None:
+def vet_outputs(file: str, save: Path | None, plot: Path | None, page: Path | None = None) -> None:
     """Refuses before the work what would fail after it."""
     if plot is not None:
-        from pyident.io.show.plots import plot_format
+        from pyident.drawing.canvas import plot_format
 
         plot_format(plot)
+    if page is not None and page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"a report's name must end in .html, unlike {quote(str(page))}")
     taken = {os.path.realpath(file)}
-    for path in filter(None, [save, plot]):
+    for path in filter(None, [save, plot, page]):
         if os.path.realpath(path) in taken:
             raise InputError(f"cannot write {printable(str(path))}: this command uses that file")
         if not os.path.isdir(path.parent):

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -72,7 +73,10 @@ def say_json(read: Reading | Mapping[str, Reading], fields: dict[str, Any]) -> N
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """One line that is rewritten on a terminal; elsewhere, a line every few seconds."""
+    """One line that is rewritten on a terminal; elsewhere, a line every few seconds.
+
+    A warning, as of a character that no font has, is a plain line there too.
+    """
     doing, done, begun = ["working"], threading.Event(), time.monotonic()
     live = sys.stderr.isatty()
 
@@ -90,10 +94,16 @@ def progress() -> Iterator[None]:
     def hear(message: str) -> None:
         doing[0] = message
 
+    def warn(message: Warning | str, *_: Any) -> None:
+        with _lock:
+            _clear()
+            print(f"pyident: warning: {printable(str(message))}", file=sys.stderr)
+
     ticker = threading.Thread(target=tick, daemon=True)
     ticker.start()
     try:
-        with listening(hear):
+        with listening(hear), warnings.catch_warnings():
+            warnings.showwarning = warn  # type: ignore[assignment]
             yield
     finally:
         done.set()

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from matplotlib.artist import Artist
 
 from pyident.curves.curve import Curve
-from pyident.io.show.plots import drawing, log_axis, title
+from pyident.drawing.canvas import log_axis
+from pyident.io.show.plots import drawing
 from pyident.support.files import PathLike
 from pyident.support.words import printable
+from pyident.verdict.report import title
 
 _DASHES = "-", "--", "-.", (0, (3, 1, 1, 1, 1, 1))
 

@@ -2,18 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from pyident.base.form import Estimate, Evidence, Form
+from pyident.base.form import Chart, Estimate, Evidence, Form
 from pyident.base.model import Model
 from pyident.base.views import Visited
 from pyident.base.weighted import Weighted
 from pyident.data.kinds import Data, Draws
 from pyident.data.outcomes import Outcome, show
 from pyident.data.transitions import Context, Counts, seen
+from pyident.forms.beginnings import beginning, has_order
 from pyident.forms.distance import distance
 from pyident.forms.features import View
 from pyident.forms.homogeneity import Homogeneity
@@ -27,18 +28,22 @@ _LARGEST = 2  # differences that are estimated
 
 
 class Sameness(Form):
-    """The groups' counts in several views. ``pooled`` is a model of all their data together."""
+    """``views`` counts the groups in several ways. ``pooled`` is a model of all their data."""
 
     estimates_hold, heading = True, "group"
 
     def __init__(
-        self, data: Data, groups: Sequence[str], views: Iterable[View], pooled: Model
+        self,
+        data: Data,
+        groups: Mapping[str, Data],
+        views: Callable[[Any], Iterable[View]],
+        pooled: Model,
     ) -> None:
         super().__init__(data)
-        self._groups, self._pooled, self.size = groups, pooled, 0
+        self._groups, self._views, self._pooled, self.size = groups, views, pooled, 0
         between = " and ".join(groups) if len(groups) == 2 else f"the {len(groups):,} groups"
         self.name = f'"No difference between {shorten(between, 100)}"'
-        self._tests = [(weight, Homogeneity(cells)) for weight, cells in views]
+        self._tests = [(weight, Homogeneity(cells)) for weight, cells in views(groups)]
         self._found = [test.evidence() for _, test in self._tests]
         bits = [
             weight + own.high for (weight, _), own in zip(self._tests, self._found, strict=True)
@@ -61,7 +66,7 @@ class Sameness(Form):
     def assume(self, forms: Mapping[str, Form]) -> None:
         """Takes each group to have this form, for its parameters and for a sharper test."""
         first, *_ = own = list(forms.values())
-        self._within, self._assumed = forms if len(own) <= _DESCRIBED else {}, first.agreement(own)
+        self._within, self._assumed = forms, first.agreement(own)
         self.remark = f"This assumes that each group has the form {first.name}."
         if any(form.name != first.name for form in own):
             listed = "; ".join(f"{form.name} in {group}" for group, form in forms.items())
@@ -82,6 +87,32 @@ class Sameness(Form):
             visits += [Visited((group, *context), pooled, counts) for group, counts in rows.items()]
         return visits
 
+    def headed(self, context: Context) -> dict[str, Context]:
+        return {"group": context[:1], "after": context[1:]}
+
+    def charts(self, estimates: Mapping[str, Estimate]) -> dict[str, Chart]:
+        from pyident.forms.shares import shares
+
+        return {"groups": shares(dict(self._rows()), self._groups)}
+
+    @property
+    def has_history(self) -> bool:
+        return all(map(has_order, self._groups.values()))
+
+    def earlier(self, share: float) -> Form | None:
+        """The groups are taken to have grown in step."""
+        groups = {name: beginning(data, share) for name, data in self._groups.items()}
+        total = Draws(sum((Counter(data.counts) for data in groups.values()), Counter()))
+        form = Sameness(total, groups, self._views, self._pooled)
+        if self._assumed:
+            within = {
+                name: then for name, own in self._within.items() if (then := own.earlier(share))
+            }
+            if len(within) < len(groups):
+                return None
+            form.assume(within)
+        return form
+
     def _rows(self) -> Iterable[tuple[Context, dict[str, Counts]]]:
         rows: Any = self._best.strata.items()
         return list(rows)
@@ -99,6 +130,7 @@ class Sameness(Form):
         own = (
             (group, *item)
             for group, form in self._within.items()
+            if len(self._within) <= _DESCRIBED
             for item in form.estimates(alpha).items()
         )
         return {f"{name} in {group}": found for group, name, found in own} | self._between(alpha)

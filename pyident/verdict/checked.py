@@ -1,16 +1,21 @@
 """What ``check`` and ``compare`` return."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from pyident.base.form import Estimate, Form
+from pyident.base.form import Chart, Estimate, Form
 from pyident.base.model import Model
 from pyident.data.kinds import Data
-from pyident.support.words import printable
+from pyident.support.words import printable, shorten
+from pyident.verdict import charting, history, records
 from pyident.verdict.cells import Gap
+from pyident.verdict.comparison import Cell, cells_of, variables_of
 from pyident.verdict.layout import Point, Section, as_text
+from pyident.verdict.markup import as_html
 from pyident.verdict.report import (
     caution,
     describe,
@@ -20,7 +25,12 @@ from pyident.verdict.report import (
     in_bits,
     risk,
     rounded_up,
+    title,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _FLOOR = 0.0005  # the least p-value that the simulations can give
 _SHOWN = 4  # estimates in a sentence
@@ -80,6 +90,95 @@ class Check:
         ``model``, and so between the truth and the form. None where there is no such bound."""
         return self._form.distance(self.alpha) if self._form else None
 
+    def records(self, table: str = "counts") -> list[dict[str, Any]]:
+        """A table as a list of plain dicts, which a data frame accepts.
+
+        "counts" has each cell's observed and expected count, "estimates" the form's parameters,
+        and "evidence" the bits against the model or form on beginnings of the data.
+
+        >>> from pyident import Categorical, check
+        >>> check(Categorical({"H": 1, "T": 1}), {"H": 60, "T": 68}).records()[0]
+        {'outcome': 'H', 'probability': 0.5, 'observed': 60, 'expected': 64.0, 'residual': -0.5}
+        """
+        tables = {
+            "counts": lambda: records.of_counts(self._cells, self.model, self._data, self._form),
+            "estimates": lambda: records.of_estimates(self._estimates_that_hold),
+            "evidence": lambda: [look._asdict() for look in self._looks],
+        }
+        return records.chosen(tables, table)
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """Draw the result, into ``ax`` if one is given, and return the Matplotlib figure.
+
+        The kinds are "rootogram" for counts, "residuals" for tables, "fit", "estimates",
+        "evidence" and "model", and those of the form: "changes", or "groups" for a comparison.
+        The default is the first that suits the data, the form's own before the others.
+        """
+        return charting.plot(self._charts(), kind, ax)
+
+    def _repr_html_(self) -> str:
+        first = itertools.islice(charting.suitable(self._charts()), 1)
+        return as_html(self._sections(), dict(first))
+
+    def _charts(self, *, every: bool = True) -> charting.Offers:
+        """Unless ``every`` one is wanted, those that repeat another are left out."""
+        from pyident.verdict import charts
+
+        name, model = self._title, self.model
+        offers = {
+            **self._own_charts(),
+            "rootogram": self._rootogram,
+            "residuals": self._residuals,
+            "fit": lambda: charts.fit(name, self._cells, model, self._data),
+            "estimates": lambda: charts.estimates(name, self._estimates_that_hold, self.alpha),
+            "evidence": lambda: charts.evidence(self._looks, self.alpha),
+            "model": lambda: charts.picture(model),
+        }
+        if not every and (self._rootogram() or self._residuals()):
+            del offers["fit"]
+        if not every and (self._form or not model._drawn_as_graph):
+            del offers["model"]
+        return offers
+
+    def _own_charts(self) -> charting.Offers:
+        own = self._form.charts(self._estimates_that_hold) if self._form else {}
+        return {kind: partial(own.get, kind) for kind in own}
+
+    def _rootogram(self) -> Chart | None:
+        from pyident.verdict.charts import rootogram
+
+        return rootogram(self._title, self._cells)
+
+    def _residuals(self) -> Chart | None:
+        from pyident.verdict.charts import residuals
+
+        context = self._cells[-1].context if self._cells else ()
+        side = ", ".join(records.headed(context, self.model, self._form))
+        return residuals(self._title, self._cells, variables_of(self._cells, self._data), side)
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return cells_of(self._form.visits() if self._form else self.model._visits(self._data))
+
+    @cached_property
+    def _looks(self) -> list[history.Look]:
+        if self._form:
+            return list(history.of_form(self._form, self.alpha))
+        return list(history.of_model("the model", self.model, self._data))
+
+    @property
+    def _estimates_that_hold(self) -> Mapping[str, Estimate]:
+        return self.estimates if self._form and (self._stands or self._form.estimates_hold) else {}
+
+    @property
+    def _status(self) -> str:
+        return "refuted" if self.refuted else "not refuted" if self._stands else "doubtful"
+
+    @property
+    def _title(self) -> str:
+        name = shorten(self._form.name, 90) if self._form else title(self.model, 60)
+        return name if self.deficiency == -math.inf else f"{name}: {self._status}"
+
     @property
     def _stands(self) -> bool:
         """Whether some member was found that the data does not contradict."""
@@ -100,8 +199,7 @@ class Check:
             ]
         else:
             sentences = [f"{name} is not refuted."]
-        if self._stands or self._form.estimates_hold:
-            sentences.append(estimates_text(self.estimates, _SHOWN))
+        sentences.append(estimates_text(self._estimates_that_hold, _SHOWN))
         if self._stands and (p := self.p_value) is not None and p < self.alpha:
             sentences.append(f"Still, {self._p_text()}.")
         return " ".join(filter(None, [*sentences, remark]))
@@ -139,7 +237,8 @@ class Check:
     def _sections(self) -> list[Section]:
         gaps = gap_table(self.model, self.worst, self._form.heading if self._form else "")
         if self._form:
-            body = [Section("", [self._summary()], "lead"), Section("Evidence", self._details())]
+            evidence = Section("Evidence", self._details(), charts=["evidence"])
+            body = [Section("", [self._summary()], "lead"), evidence]
         else:
             model = Section("", [f"Model: {describe(self.model)}"])
             body = [model, Section("", [self._meaning()], "lead")]

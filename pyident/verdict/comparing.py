@@ -2,8 +2,9 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pyident.base.categorical import Categorical
@@ -84,10 +85,8 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
             require_apart(total)
         except InputError as error:  # the number 1 and the text "1" are bins that overlap
             raise InputError(mismatch.of_groups(groups, False) or str(error)) from None
-    counts = {name: seen(data) for name, data in groups.items()}
-    views = features.of_strings(counts) if kind is Corpus else features.of_draws(counts)
     pooled = Categorical(dict(total.most_common(limits.OUTCOMES)))
-    form = Sameness(kind(total), list(groups), views, pooled)
+    form = Sameness(kind(total), groups, _views, pooled)
     if kind is Draws and len(total) == 2:
         typed = map(as_outcome, first) if isinstance(first, Mapping) else ()
         form.hit = hit_among([*typed, *in_order(total)])
@@ -103,6 +102,12 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
     return form
 
 
+def _views(groups: Mapping[str, Draws]) -> Iterator[features.View]:
+    counts = {name: seen(data) for name, data in groups.items()}
+    strings = isinstance(next(iter(groups.values())), Corpus)
+    return features.of_strings(counts) if strings else features.of_draws(counts)
+
+
 def _of_runs(groups: dict[str, Run], family: Family | None, alpha: float) -> Sameness:
     joined = Run._of((list(run._symbols), part) for run in groups.values() for part in run._parts())
     family = family or registry.default_family(Request(data=joined))
@@ -114,7 +119,7 @@ def _of_runs(groups: dict[str, Run], family: Family | None, alpha: float) -> Sam
     )
     pooled = forms[max(1, *map(len, tried)) - 1].model
     order = pooled._memory or 0
-    form = Sameness(joined, list(groups), features.of_runs(groups, order), pooled)
+    form = Sameness(joined, groups, partial(features.of_runs, order=order), pooled)
     alike = ", and that its runs are alike" * (len(joined._ends) > len(groups))
     form.remark = f"This assumes that each group is a Markov chain of order {order}{alike}."
     contexts = Counter(state for run in groups.values() for state in transitions(run, order).rows)

@@ -12,10 +12,9 @@ from pyident.verdict.checked import Check
 
 def check_form(form: Form, alpha: float) -> Check:
     bar = -math.log2(alpha)
-    low, high = form.evidence(bar)
-    worst = furthest(form.visits())
-    bits = low if low >= bar else high
-    return Check(form.model, form.data.n, alpha, bits, low >= bar, worst, "", form, _data=form.data)
+    evidence, worst, data = form.evidence(bar), furthest(form.visits()), form.data
+    bits, refuted = evidence.reported(bar), evidence.low >= bar
+    return Check(form.model, data.n, alpha, bits, refuted, worst, "", form, _data=data)
 
 
 def until_one_stands(forms: Iterable[Form], alpha: float) -> list[Check]:

@@ -31,11 +31,15 @@ Part: TypeAlias = str | Point | Table
 
 
 class Section(NamedTuple):
-    """Parts that belong together. As text they are one paragraph, which has no heading."""
+    """Parts that belong together. As text they are one paragraph, which has no heading.
+
+    ``charts`` are the kinds of figure that follow it, in a view that has figures.
+    """
 
     heading: str
     parts: Sequence[Part]
     tone: Literal["", "lead", "caution"] = ""
+    charts: Sequence[str] = ()
 
 
 def as_text(sections: Iterable[Section]) -> str:

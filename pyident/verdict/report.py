@@ -24,6 +24,12 @@ def describe(model: Model | None) -> str:
     return "none" if model is None else printable(str(model))
 
 
+def title(model: Model | None, width: int) -> str:
+    """A long description gives way to the words before its details, if it has such words."""
+    words = (text := describe(model)).partition(" (")[0]
+    return shorten(words if len(text) > width and " " in words else text, width)
+
+
 def caution(mismatch: str | None) -> Section:
     """What a report begins with, if a word is out of place."""
     return Section("", [f"Mismatch: {mismatch}"] if mismatch else [], "caution")

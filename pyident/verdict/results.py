@@ -1,10 +1,11 @@
 """What ``identify`` returns."""
 
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from pyident.base.form import Form
 from pyident.base.model import Model
@@ -14,11 +15,15 @@ from pyident.data.tokens import are_characters, counted, in_words
 from pyident.forms.free import row_estimates
 from pyident.forms.stationarity import doubts
 from pyident.support.words import printable, shorten
+from pyident.verdict import charting, history, records
 from pyident.verdict.cells import Gap
 from pyident.verdict.checked import Check
+from pyident.verdict.comparison import Cell, cells_of
+from pyident.verdict.contrast import contrast
 from pyident.verdict.distances import Rival
 from pyident.verdict.forms import until_one_stands
 from pyident.verdict.layout import Part, Point, Section, as_text
+from pyident.verdict.markup import as_html
 from pyident.verdict.report import (
     caution,
     describe,
@@ -33,12 +38,18 @@ from pyident.verdict.report import (
     rival_table,
     spoken,
     tabled,
+    title,
 )
 from pyident.verdict.smoothing import smoothed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 __all__ = ["Gap", "Rival", "Status", "Verdict"]
 
 Status: TypeAlias = Literal["supported", "leading", "undecided", "refuted"]
+_FOLLOWED = 4  # the last forms tried, whose evidence is followed over time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +120,84 @@ class Verdict:
         """The guess, smoothed so that nothing over the alphabet has probability zero."""
         return smoothed(self.model, self._data, self._alphabet, self._tokens)
 
+    def records(self, table: str = "counts") -> list[dict[str, Any]]:
+        """A table as a list of plain dicts, which a data frame accepts.
+
+        "counts" has each cell's observed count and what the guess expects. The others are
+        "estimates", "forms", "rivals", "families" and "evidence".
+
+        >>> from pyident import identify
+        >>> identify({"round": 5474, "wrinkled": 1850}).records("rivals")[0]["difference"]
+        'ratio 17:6: round is rarer (0.74, not 0.75)'
+        """
+        model, data = self.model, self._data
+        tables: dict[str, Callable[[], records.Records]] = {
+            "counts": lambda: records.of_counts(self._cells, model, data) if model else [],
+            "estimates": lambda: records.of_estimates(self.form.estimates if self.form else {}),
+            "forms": lambda: [
+                {"form": check.form, "status": check._status, "deficiency": check.deficiency}
+                for check in self.forms
+            ],
+            "rivals": lambda: [
+                {**r._asdict(), "model": str(r.model), "difference": contrast(r.model, model, data)}
+                for r in self.rivals
+                if model
+            ],
+            "families": lambda: [{"family": f, "bits": b} for f, b in self.family_bits.items()],
+            "evidence": lambda: [look._asdict() for look in self._looks],
+        }
+        return records.chosen(tables, table)
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """Draw the verdict, into ``ax`` if one is given, and return the Matplotlib figure.
+
+        "model" and "fit" show the guess; "changes", "rootogram" and "estimates" the form;
+        "residuals" where the nearest form that failed is off; and "evidence" both over time. The
+        default is the first that suits of the form's own, a graph of the guess, a rootogram,
+        residuals and the fit.
+        """
+        return charting.plot(self._charts(), kind, ax)
+
+    def _repr_html_(self) -> str:
+        first = itertools.islice(charting.suitable(self._charts()), 1)
+        return as_html(self._sections(), dict(first))
+
+    def _charts(self, *, every: bool = True) -> charting.Offers:
+        """Unless ``every`` one is wanted, those that repeat another are left out."""
+        from pyident.verdict import charts
+
+        model, data, form = self.model, self._data, self.form
+        ranked = sorted(self._tested, key=lambda check: check.deficiency)
+        offers = dict(ranked[0]._own_charts() if ranked else {})
+        if model and model._drawn_as_graph:
+            offers["model"] = lambda: charts.picture(model)
+        if ranked:
+            failed = next((check for check in ranked if check is not form), ranked[0])
+            offers |= {"rootogram": ranked[0]._rootogram, "residuals": failed._residuals}
+        if model:
+            name = f"Best guess: {title(model, 60)}"
+            offers["fit"] = lambda: charts.fit(name, self._cells, model, data)
+        if form:
+            offers["estimates"] = lambda: charts.estimates(form._title, form.estimates, self.alpha)
+        offers["evidence"] = lambda: charts.evidence(self._looks, self.alpha)
+        if model and every:
+            offers.setdefault("model", lambda: charts.picture(model))
+        return offers
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return cells_of(self.model._visits(self._data)) if self.model else []
+
+    @cached_property
+    def _tested(self) -> list[Check]:
+        """The forms tried, less any that nothing could refute."""
+        return [check for check in self.forms if check.deficiency > -math.inf]
+
+    @cached_property
+    def _looks(self) -> list[history.Look]:
+        guess = history.of_model(history.GUESS, self.model, self._data) if self.model else ()
+        return [*(look for check in self._tested[-_FOLLOWED:] for look in check._looks), *guess]
+
     def __str__(self) -> str:
         return as_text(self._sections())
 
@@ -124,13 +213,15 @@ class Verdict:
             self.contradicted and self.status != "refuted"
         )
         left_out = [f"A family was left out, as there are {limit}." for limit in self._left_out]
+        guess = [f"Best guess: {describe(model)}", f"Family: {self.family}"]
+        said = f"Verdict: {status}. {self._meaning()}{self._still_open()}"
         return [
             *opening,
             Section("", [f"Caution: {doubt}" for doubt in self._doubts()], "caution"),
-            Section("Exact model", [f"Best guess: {describe(model)}", f"Family: {self.family}"]),
-            Section("", guess_table(model, self._data)),
-            Section("Evidence", [f"Verdict: {status}. {self._meaning()}{self._still_open()}"]),
-            Section("", self._evidence()),
+            Section("Exact model", guess, charts=["model"]),
+            Section("", guess_table(model, self._data), charts=["fit"]),
+            Section("Evidence", [said], "lead"),
+            Section("", self._evidence(), charts=["evidence"]),
             Section("Families", family_table(self.family_bits)),
             Section("", left_out),
             Section("Rivals", rival_table(model, self.rivals, self._data)),
@@ -178,14 +269,13 @@ class Verdict:
         return f" The truth need not be so simple: {spoken(name)} could be anywhere from {span}."
 
     def _form_table(self) -> list[Part]:
-        tested = [check for check in self.forms if check.deficiency > -math.inf]
         rows = [
             [
                 shorten(printable(check.form or ""), 60),
-                "refuted" if check.refuted else "not refuted" if check._stands else "doubtful",
+                check._status,
                 f"{check.deficiency:,.1f}",
             ]
-            for check in tested
+            for check in self._tested
         ]
         header = ["form", "", "bits against"]
         lines: list[Part] = [*tabled(header, rows, 2, "Forms tried, the simplest first")]
@@ -193,7 +283,7 @@ class Verdict:
             lines.append(f"For the last, {self.form._p_text()}.")
         level = f"{100 * (1 - self.alpha):g}%"
         intervals = f"Each interval in brackets is at {level}, and holds however often you look."
-        return lines * bool(tested) + [intervals] * bool(self.form and self.form.estimates)
+        return lines * bool(rows) + [intervals] * bool(self.form and self.form.estimates)
 
     def _obstacle(self) -> str:
         if (string := self._impossible) is not None:

@@ -118,6 +118,7 @@ def test_predict_gives_probabilities_or_the_next_symbol(run):
 
 
 @pytest.mark.parametrize("command", [["identify"], ["learn"], ["check", "a=1"]])
+@pytest.mark.filterwarnings("default:no font")
 def test_plots_and_reports_keep_labels_as_text(run, command):
     labels = "$\\frac{$\n_[bold]x[/bold]\n\x1b[31mred\n漢\n" * 30
     result = run(*command, "data", "--no-header", "--plot", "plot.png", data=labels)

@@ -11,7 +11,8 @@ from matplotlib.ticker import LogLocator
 from pyident.applications.numerals import regressions
 from pyident.applications.numerals.ideal_learner import Ideal
 from pyident.applications.numerals.store import DS, HUMAN, RANDOM, YR
-from pyident.io.show.plots import drawing, log_axis
+from pyident.drawing.canvas import log_axis
+from pyident.io.show.plots import drawing
 from pyident.support.files import PathLike
 from pyident.support.words import printable, shorten
 

@@ -16,6 +16,7 @@ from pyident.data.outcomes import show
 from pyident.data.transitions import needs_order, suffix, transitions
 from pyident.families.chains import graph
 from pyident.families.chains.model import MarkovChain
+from pyident.forms.beginnings import beginning
 from pyident.forms.free import row_estimates
 from pyident.forms.homogeneity import Homogeneity
 from pyident.support.errors import LimitError
@@ -84,6 +85,13 @@ class Order(Form):
     def p_value(self) -> float | None:
         """Against the next order. It holds each context's count fixed, which is not quite exact."""
         return self._tests[1][0].p_value() if self._tests else None
+
+    @property
+    def has_history(self) -> bool:
+        return True
+
+    def earlier(self, share: float) -> Form | None:
+        return next(iter(orders(beginning(self.data, share), self._order)), None)
 
     def visits(self) -> list[Visited]:
         if not self._tests:

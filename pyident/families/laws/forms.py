@@ -19,6 +19,7 @@ from pyident.data.transitions import seen
 from pyident.families.laws.compound import Blend
 from pyident.families.laws.shapes import SHAPES, AnyBinomialShape, ZipfShape
 from pyident.families.laws.tested import Cells, LawForm
+from pyident.forms.beginnings import beginning
 from pyident.support import limits
 from pyident.support.errors import LimitError
 from pyident.support.words import plural
@@ -50,6 +51,11 @@ class Tail(LawForm):
 
     def distance(self, alpha: float) -> None:
         return None
+
+    def earlier(self, share: float) -> Form | None:
+        data = beginning(self.data, share)
+        counts: Mapping[Any, int] = data.counts
+        return Tail(data, self._low, self._pins) if max(counts) >= self._low else None
 
     def gap(self) -> float:
         """The Kolmogorov-Smirnov distance of the fit, at the first values of the tail."""

@@ -13,6 +13,7 @@ from pyident import _core
 from pyident.base.form import Estimate, Evidence, Form
 from pyident.base.model import Model
 from pyident.base.pmf import Pmf
+from pyident.data.bins import bins_of
 from pyident.data.kinds import Data
 from pyident.data.outcomes import Outcome
 from pyident.families.laws.compound import Binned, Truncated
@@ -25,6 +26,7 @@ from pyident.families.laws.shapes import (
     UniformShape,
     Values,
 )
+from pyident.forms.beginnings import beginning, has_order
 from pyident.forms.distance import distance, distance_on_counts
 from pyident.forms.envelopes import likelihood_excess, mixture_excess
 from pyident.forms.homogeneity import monte_carlo_p
@@ -66,6 +68,7 @@ class LawForm(Form):
         self, data: Data, sample: Cells, kind: type[Shape], pins: Mapping[str, Any]
     ) -> None:
         super().__init__(data)
+        self._pins = pins
         own = {
             name: x
             for name, x in pins.items()
@@ -233,6 +236,17 @@ class LawForm(Form):
             low = min(math.ceil(trials.low), high)
             found["trials"] = Estimate(min(max(round(trials.value), low), high), low, high)
         return found
+
+    @property
+    def has_history(self) -> bool:
+        return has_order(self.data)
+
+    def earlier(self, share: float) -> Form | None:
+        """Less data may pick another range or start, and so another form, which is left out."""
+        data = beginning(self.data, share)
+        sample = Cells(data.counts, bins_of(data.counts) or [])
+        form = LawForm(data, sample, type(self._shape), self._pins)
+        return form if (form.name, form._low) == (self.name, self._low) else None
 
     def agreement(self, groups: Sequence[Self]) -> Evidence | None:
         if self._shape.exponential and all(own._is_plain and own.is_possible for own in groups):

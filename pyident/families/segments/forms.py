@@ -1,7 +1,7 @@
 """The forms "no change" and "k changes", with free laws in the segments."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyident import _core
-from pyident.base.form import Estimate, Evidence, Form
+from pyident.base.form import Chart, Estimate, Evidence, Form
+from pyident.base.measure import as_run
 from pyident.data.outcomes import show
 from pyident.families.segments import locating
 from pyident.families.segments.bounds import Blocks
 from pyident.families.segments.model import Segmented
 from pyident.families.segments.reading import Reading, are_counts
 from pyident.forms import no_change
+from pyident.forms.beginnings import beginning
 from pyident.forms.intervals import REACH, expit, proportion, rate
 from pyident.forms.series import Rows
 from pyident.support.arrays import Floats
@@ -40,6 +42,23 @@ class _Segmenting(Form):
         self.remark = f"Within a segment, the symbols are taken to be {own}."
         if reading.order is not None and are_counts(reading.run) and len(reading.run.counts) > _FEW:
             self.remark += " As labels, many values hide a shift in size: bin them to see one."
+
+    @property
+    def _changes(self) -> list[int]:
+        return []
+
+    def charts(self, estimates: Mapping[str, Estimate]) -> dict[str, Chart]:
+        from pyident.families.segments.timeline import timeline
+
+        return {"changes": timeline(self.name, self._reading, self._changes, estimates)}
+
+    @property
+    def has_history(self) -> bool:
+        return True
+
+    def earlier(self, share: float) -> Form:
+        reading = Reading(as_run(beginning(self.data, share)), self._reading.order)
+        return Changes(reading, self._count) if self._count else NoChange(reading)
 
     def _parameters(self, stats: Floats, suffix: str = "") -> Iterator[tuple[str, Floats, Floats]]:
         """Each parameter's name, and the numerator and denominator of its estimate."""

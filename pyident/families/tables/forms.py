@@ -13,6 +13,7 @@ from pyident.families.tables.counts import Table
 from pyident.families.tables.model import Cell, Factored, projected, split
 from pyident.families.tables.structure import Structure, Variables, title
 from pyident.forms import intervals
+from pyident.forms.beginnings import beginning, has_order
 from pyident.forms.distance import distance
 from pyident.forms.homogeneity import Homogeneity
 
@@ -86,6 +87,15 @@ class TableForm(Form):
                     share = intervals.proportion(counts[x], sum(counts.values()), alpha)
                     found[f"P({self._event(clique.new, x)}{condition})"] = share
         return found
+
+    @property
+    def has_history(self) -> bool:
+        return has_order(self.data)
+
+    def earlier(self, share: float) -> Form:
+        data = beginning(self.data, share)
+        table = Table(data.counts, self._table.levels, self._table.names)
+        return TableForm(data, table, self._structure)
 
     def distance(self, alpha: float) -> float:
         table = self._table
