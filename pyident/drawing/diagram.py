@@ -10,7 +10,7 @@ from pyident.support.words import shorten
 
 NODES, ARROWS = 48, 64  # the most that are drawn whole
 _PART_NODES, _PART_ARROWS = 28, 36  # what is drawn of a larger graph
-_LINES, _WIDTH = 4, 48  # of a drawn label
+_LINES, _WIDTH = 4, 60  # of a drawn label
 
 
 class Node(NamedTuple):
@@ -58,10 +58,10 @@ class Diagram(NamedTuple):
         nodes, arrows, note = self.nodes, list(map(_bundled, bundles.values())), self.note
         if len(nodes) > NODES or len(arrows) > ARROWS:
             names, kept = _likeliest(nodes, arrows)
-            note = (
-                f"the likeliest paths: {len(names)} of {len(nodes):,} nodes, "
-                f"{len(kept)} of {len(arrows):,} arrows"
-            ) + f"; {note}" * bool(note)
+            which = "likeliest" if any(arrow.probability for arrow in arrows) else "first"
+            note = f"only the {which} {len(kept)} of {len(arrows):,} arrows" + f"; {note}" * bool(
+                note
+            )
             nodes = [node for node in nodes if node.name in names]
             arrows = [arrow for arrow in arrows if arrow[:2] in kept]
         return Diagram(

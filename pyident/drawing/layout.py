@@ -14,6 +14,7 @@ from pyident.drawing.fonts import Lettering, lettering
 
 Point: TypeAlias = tuple[float, float]
 FONT, RING = 10.0, 3.0  # the size of labels, and the gap in a double circle
+_FRONT = ", headport=w"  # where an arrow enters a box
 _WIDE = 800  # a graph that is wider may go from top to bottom
 
 
@@ -49,11 +50,16 @@ def laid_out(diagram: Diagram) -> Layout:
             ' cellspacing="0" cellpadding="0"><tr><td></td></tr></table>>'
         )
         label = f", label={blank}" * bool(arrow.label)
-        lines.append(f"{places[arrow.tail]} -> {places[arrow.head]} [id={i}{label}];")
+        tail, head = places[arrow.tail], places[arrow.head]
+        port = _FRONT * (diagram.nodes[head].shape == "box")
+        lines.append(f"{tail} -> {head} [id={i}{label}{port}];")
+    boxes = [i for i, node in enumerate(diagram.nodes) if node.shape == "box"]
+    if boxes and set(boxes).isdisjoint(places[arrow.tail] for arrow in diagram.arrows):
+        lines.append(f"{{ rank=sink; {' '.join(map(str, boxes))} }}")  # leaves, in one column
     across = _by_graphviz("\n".join(lines), "LR")
     if across.size[0] <= _WIDE:
         return across
-    upright = _by_graphviz("\n".join(lines), "TB")
+    upright = _by_graphviz("\n".join(lines).replace(_FRONT, ""), "TB")
     return min(across, upright, key=lambda layout: max(layout.size[0], 0.7 * layout.size[1]))
 
 
@@ -86,7 +92,7 @@ def _by_graphviz(statements: str, direction: str) -> Layout:
     placed = json.loads(graph.draw(format="json0", prog="dot"))
     nodes = [
         (_point(node["pos"]), (72 * float(node["width"]), 72 * float(node["height"])))
-        for node in placed["objects"]
+        for node in placed["objects"][placed["_subgraph_cnt"] :]
     ]
     curves = []
     for edge in sorted(placed.get("edges", ()), key=lambda edge: int(edge["id"])):

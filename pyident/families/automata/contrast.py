@@ -86,10 +86,10 @@ def _step(graph: Graph, belief: Belief) -> tuple[dict[Outcome, Any], dict[Outcom
     flows: dict[Outcome, list[tuple[int, Fraction | float]]] = {}
     for i, mass in belief.items():
         state = graph[i]
-        unit = (Fraction(1) if len(belief) == 1 else float(mass)) / state.denominator
+        share, total = Fraction(1) if len(belief) == 1 else float(mass), state.denominator
         for token, weight, target in [*zip(*state[1:], strict=True), (None, state.stop, -1)]:
             if weight:
-                flows.setdefault(token, []).append((target, unit * weight))
+                flows.setdefault(token, []).append((target, share * Fraction(weight, total)))
     row = {token: sum(p for _, p in flow) for token, flow in flows.items()}
     flows.pop(None, None)
     return row, {x: added_up((t, p / (row[x] or 1)) for t, p in f) for x, f in flows.items()}
