@@ -115,7 +115,7 @@ def test_no_labels_of_the_reber_machine_overlap_at_any_size(inches):
 def test_of_a_large_graph_the_likeliest_part_is_drawn_and_said():
     rows = {i: {"a": (99, (i + 1) % 500), "b": (1, 7 * i % 500), None: i % 3} for i in range(500)}
     drawn = texts(Automaton(rows).plot())
-    assert any(re.fullmatch(r"only the likeliest \d\d of \d+ arrows", x) for x in drawn)
+    assert any(re.fullmatch(r"only the likeliest \d\d of [\d,]+ arrows", x) for x in drawn)
     assert sum(x.startswith("a: ") for x in drawn) >= 26
 
 
