@@ -84,7 +84,8 @@ def _of_draws(groups: dict[str, Any], first: Any, family: Family | None) -> Same
         try:
             require_apart(total)
         except InputError as error:  # the number 1 and the text "1" are bins that overlap
-            raise InputError(mismatch.of_groups(groups, False) or str(error)) from None
+            misplaced = mismatch.of_groups(groups, False)
+            raise InputError(f"{misplaced} {error}" if misplaced else error) from None
     pooled = Categorical(dict(total.most_common(limits.OUTCOMES)))
     form = Sameness(kind(total), groups, _views, pooled)
     if kind is Draws and len(total) == 2:
