@@ -133,7 +133,7 @@ def test_a_memory_that_skips_a_symbol_refutes_independence():
 def test_the_report_leads_with_the_form_where_the_guess_is_contradicted():
     random = np.random.default_rng(0)
     rows = {
-        s: dict(zip("ACGT", random.dirichlet([4] * 4).round(6), strict=True))
+        s: dict(zip("ACGT", (10**6 * random.dirichlet([4] * 4)).round(), strict=True))
         for s in itertools.product("ACGT", repeat=3)
     }
     verdict = identify(Run(MarkovChain(rows).sample(50_000, seed=0)), MarkovChains())
