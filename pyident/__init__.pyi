@@ -26,6 +26,7 @@ from .families.laws import (
 from .families.simple import SimpleMeasure, SimplePmf
 from .families.trees import ContextTree
 from .io.read.loading import load
+from .io.read.public import read
 from .learners import (
     FrequencyLearner,
     KolmogorovSmirnovLearner,
@@ -93,5 +94,6 @@ __all__ = [
     "load",
     "lock_on",
     "programs",
+    "read",
     "theory",
 ]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from pyident.cli import commands, numerals
+from pyident.cli.options import with_flags
 from pyident.cli.terminal import progress
 from pyident.support.errors import PyidentError
 from pyident.support.words import printable
@@ -27,7 +28,7 @@ for command in (
     commands.predict,
     commands.complexity,
 ):
-    app.command(short_help=command.__doc__)(command)
+    app.command(short_help=command.__doc__)(with_flags(command))
 numerals_app = typer.Typer(
     help="How regular and how learnable numeral systems are.", rich_markup_mode=None
 )

@@ -32,11 +32,7 @@ from pyident.verdict.report import describe
 
 def identify(
     file: opt.File,
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    by: opt.By = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
+    flags: opt.Flags,
     families: opt.Families = None,
     alphabet: opt.Alphabet = None,
     alpha: opt.Alpha = 0.05,
@@ -51,7 +47,7 @@ def identify(
     known = opt.declared(alphabet)
     family = parse_families(families, known) if families else None
     takes, spelling = wanted(family, known)
-    reading = opt.read(file, kind, columns, by, tokens, header, prefer=takes, alphabet=spelling)
+    reading = flags.read(file, takes, spelling)
     family = family or registry.default_family(Request(known, data=reading.data))
     result = verdict.identify(reading.data, family, alpha=alpha, effort=effort)
     if result.model is None and (save or plot):
@@ -67,12 +63,8 @@ def identify(
 
 def learn(
     file: opt.File,
+    flags: opt.Flags,
     learner: Annotated[str, typer.Option(metavar="NAME", help=f"One of {LEARNER_NAMES}.")] = "mdl",
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    by: opt.By = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
     families: opt.Families = None,
     alphabet: opt.Alphabet = None,
     plot: opt.Plot = None,
@@ -83,7 +75,7 @@ def learn(
     choice, known = learner_named(learner), opt.declared(alphabet)
     family = parse_families(families, known) if families else None
     takes, spelling = wanted(family, known, choice.usual)
-    reading = opt.read(file, kind, columns, by, tokens, header, prefer=takes, alphabet=spelling)
+    reading = flags.read(file, takes, spelling)
     data = reading.data
     student = choice.build(data, families or (), known)
     if not as_json:
@@ -122,11 +114,7 @@ def _say_changes(changes: Iterable[Change]) -> int:
 def check(
     model: opt.ModelOrForm,
     file: opt.File,
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    by: opt.By = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
+    flags: opt.Flags,
     alphabet: opt.Alphabet = None,
     alpha: opt.Alpha = 0.05,
     plot: opt.Plot = None,
@@ -136,12 +124,11 @@ def check(
     """Test one model or form on the data. The exit status is 1 if it is refuted."""
     opt.vet_outputs(file, None, plot, page)
     tested = parse_model_or_form(model, known := opt.declared(alphabet))
-    flags = file, kind, columns, by, tokens, header
     if isinstance(tested, Family):
         takes, spelling = wanted(tested, known)
-        reading = opt.read(*flags, prefer=takes, alphabet=spelling)
+        reading = flags.read(file, takes, spelling)
     else:
-        reading = opt.read(*flags, model=tested)
+        reading = flags.read(file, model=tested)
     result = verdict.check(tested, reading.data, alpha=alpha)
     show(reading, result, plot, page)
     if as_json:
@@ -156,16 +143,7 @@ def compare(
         list[str],
         typer.Argument(metavar="FILE...", help="A file for each group, or one table with --by."),
     ],
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--by", metavar="NAME", help="The column that names the groups; another parts runs."
-        ),
-    ] = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
+    flags: opt.Flags,
     families: opt.Families = None,
     alpha: opt.Alpha = 0.05,
     plot: opt.Plot = None,
@@ -180,15 +158,12 @@ def compare(
     if len(set(files)) < len(files):
         raise InputError("a file is named twice")
     if len(files) > 1:
-        flags = kind, columns, by, tokens, header
         stems = [Path(file).stem for file in files]
         names = stems if len(set(stems)) == len(files) else files
-        read = (opt.read(file, *flags, prefer=takes) for file in files)
+        read = (flags.read(file, takes) for file in files)
         readings = in_one_alphabet(dict(zip(names, read, strict=True)))
-    elif by:
-        readings = opt.read_parts(files[0], kind, columns, by, tokens, header, takes)
     else:
-        raise InputError("there is one file: name the column of its groups with --by")
+        readings = flags.read_groups(files[0], takes)
     result = verdict.compare({name: r.data for name, r in readings.items()}, family, alpha=alpha)
     show(readings, result, plot, page)
     if as_json:
@@ -212,16 +187,12 @@ def sample(
 def predict(
     model: opt.ModelText,
     file: opt.File,
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    by: opt.By = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
+    flags: opt.Flags,
     as_json: opt.Json = False,
 ) -> None:
     """Give the probability of each outcome or string in the file, or of each run's next symbol."""
     source = parse_model(model)
-    reading = opt.read(file, kind, columns, by, tokens, header, model=source)
+    reading = flags.read(file, model=source)
     found = list(predictions(source, reading.data))
     if as_json:
         say_json(reading, {"predictions": [export.of_prediction(item) for item in found]})
@@ -231,17 +202,14 @@ def predict(
 
 def complexity(
     file: opt.File,
-    kind: opt.As = None,
-    columns: opt.Columns = None,
-    tokens: opt.Token = None,
-    header: opt.Header = None,
+    flags: opt.Flags,
     effort: opt.Effort = 1,
     plot: opt.Plot = None,
     as_json: opt.Json = False,
 ) -> None:
     """Find a short program that writes the sequence: a bound on its Kolmogorov complexity."""
     opt.vet_outputs(file, None, plot)
-    reading = opt.read(file, kind, columns, None, tokens, header, prefer="run")
+    reading = flags.read(file, "run")
     run = as_run(reading.data)
     found = kolmogorov.complexity(run, effort=effort)
     if plot:

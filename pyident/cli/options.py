@@ -1,9 +1,11 @@
 """The arguments that several commands share."""
 
+import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,11 +13,11 @@ from pyident.base.model import Model
 from pyident.data.kinds import Shape
 from pyident.data.outcomes import Outcome
 from pyident.families import registry
-from pyident.io.read import Reading, read_data
+from pyident.io.read import Reading
 from pyident.io.read.groups import read_groups
 from pyident.io.read.matching import respelled
 from pyident.io.read.notation import parse_outcomes
-from pyident.io.read.reading import expected
+from pyident.io.read.reading import expected, read_source
 from pyident.io.read.request import Kind, Request, Tokens
 from pyident.support.errors import InputError
 from pyident.support.progress import report
@@ -36,21 +38,6 @@ ModelOrForm = Annotated[
         help="A model file, weights such as round=3,wrinkled=1, a law such as poisson:rate=7/2,"
         " or a form as --family writes it, such as poisson or markov:order=1.",
     ),
-]
-As = Annotated[Kind | None, typer.Option("--as", case_sensitive=False, help="What the file holds.")]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option("--column", metavar="NAME", help="The column to read; repeat for joint outcomes."),
-]
-By = Annotated[
-    list[str] | None,
-    typer.Option("--by", metavar="NAME", help="A run for each value of this column; repeat it."),
-]
-Token = Annotated[
-    Tokens | None, typer.Option("--tokens", case_sensitive=False, help="What one symbol is.")
-]
-Header = Annotated[
-    bool | None, typer.Option("--header/--no-header", help="Whether the first row names columns.")
 ]
 Families = Annotated[
     list[str] | None,
@@ -73,50 +60,82 @@ Report = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 
 
-def read(
-    file: str,
-    kind: Kind | None,
-    columns: list[str] | None,
-    by: list[str] | None,
-    tokens: Tokens | None,
-    header: bool | None,
-    *,
-    prefer: Shape = "draws",
-    alphabet: Sequence[Outcome] = (),
-    model: Model | None = None,
-) -> Reading:
-    report("reading the file")
-    reading = read_data(
-        file,
-        kind=kind,
-        columns=columns or (),
-        by=by or (),
-        tokens=tokens,
-        header=header,
-        prefer=prefer,
-        alphabet=alphabet,
-        model=model,
-    )
-    report("working")
-    return respelled(reading, alphabet if model is None else expected(model)[1])
+def _column(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="NAME", help=text)
 
 
-def read_parts(
-    file: str,
-    kind: Kind | None,
-    columns: list[str] | None,
-    by: list[str],
-    tokens: Tokens | None,
-    header: bool | None,
-    prefer: Shape,
-) -> dict[str, Reading]:
-    """The first of ``by`` names the groups, and any others part each group's rows into runs."""
-    report("reading the file")
-    group, *runs = by
-    kind = kind or ("run" if runs else None)
-    return read_groups(
-        file, group, Request(kind, tuple(columns or ()), tokens, header, prefer, by=tuple(runs))
-    )
+@dataclass(frozen=True)
+class Flags:
+    """The flags that say how to read a file."""
+
+    kind: Annotated[
+        Kind | None, typer.Option("--as", case_sensitive=False, help="What the file holds.")
+    ] = None
+    columns: Annotated[
+        list[str] | None, _column("--column", "The column to read; repeat for joint outcomes.")
+    ] = None
+    count: Annotated[str | None, _column("--count", "The column of counts.")] = None
+    by: Annotated[
+        list[str] | None,
+        _column("--by", "A run for each value of this column. In compare, the first names groups."),
+    ] = None
+    time: Annotated[list[str] | None, _column("--time", "Sort the rows by this column.")] = None
+    tokens: Annotated[
+        Tokens | None, typer.Option("--tokens", case_sensitive=False, help="What one symbol is.")
+    ] = None
+    header: Annotated[
+        bool | None,
+        typer.Option("--header/--no-header", help="Whether the first row names columns."),
+    ] = None
+    totals: Annotated[
+        bool | None, typer.Option("--totals/--no-totals", help="Whether the last row is a total.")
+    ] = None
+    drop_missing: Annotated[
+        bool, typer.Option("--drop-missing", help="Drop and count missing values.")
+    ] = False
+    sheet: Annotated[str | None, _column("--sheet", "The sheet of a workbook.")] = None
+
+    def request(self, prefer: Shape, alphabet: Sequence[Outcome] = ()) -> Request:
+        lists = {name: tuple(getattr(self, name) or ()) for name in ("columns", "by", "time")}
+        given: dict[str, Any] = vars(self) | lists
+        return Request(**given, prefer=prefer, alphabet=tuple(alphabet))
+
+    def read(
+        self,
+        file: str,
+        prefer: Shape = "draws",
+        alphabet: Sequence[Outcome] = (),
+        model: Model | None = None,
+    ) -> Reading:
+        report("reading the file")
+        reading = read_source(file, self.request(prefer, alphabet), model)
+        report("working")
+        return respelled(reading, alphabet if model is None else expected(model)[1])
+
+    def read_groups(self, file: str, prefer: Shape) -> dict[str, Reading]:
+        """The first ``--by`` names the groups, and any others part each group's rows into runs."""
+        if not self.by:
+            raise InputError("there is one file: name the column of its groups with --by")
+        report("reading the file")
+        return read_groups(file, self.by[0], replace(self, by=self.by[1:]).request(prefer))
+
+
+def with_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command with an option for each field of ``Flags``, in place of its ``flags``."""
+    fields, own = (inspect.signature(x).parameters for x in (Flags, command))
+    if "flags" not in own:
+        return command
+
+    def run(**given: Any) -> Any:
+        flags = Flags(**{name: given.pop(name) for name in fields})
+        return command(flags=flags, **given)
+
+    parts = (fields.values() if name == "flags" else [own[name]] for name in own)
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for part in parts for p in part]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    return run
 
 
 def declared(alphabet: str | None) -> Sequence[Outcome] | None:

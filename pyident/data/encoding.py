@@ -1,13 +1,15 @@
 """Encoding a user's sequence as the small integers that the kernels read."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyident import _core
+from pyident.data.frames import as_array
 from pyident.data.outcomes import Outcome, are_plain, as_outcome
 from pyident.support import limits
 from pyident.support.arrays import Codes
@@ -15,18 +17,34 @@ from pyident.support.errors import InputError
 from pyident.support.words import quote
 
 
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """A sequence, as indices into a list of outcomes in which some may repeat or go unused."""
+
+    outcomes: Sequence[Outcome]
+    codes: Codes
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return map(self.outcomes.__getitem__, self.codes.tolist())
+
+    def __getitem__(self, part: slice | NDArray[Any]) -> "Encoded":
+        return Encoded(self.outcomes, self.codes[part])
+
+
 def encode(values: Iterable[Any], most: int = limits.OUTCOMES) -> tuple[list[Outcome], Codes]:
     """The distinct outcomes in order of first appearance, and each value's index among them."""
+    if isinstance(values, Encoded):
+        places, codes = _core.encode_integers(values.codes, len(values.outcomes))
+        outcomes, merged = _encode_objects([values.outcomes[place] for place in places], most)
+        return outcomes, codes if len(outcomes) == len(places) else merged[codes]
     if isinstance(values, Mapping | Set):
         raise InputError(f"a {type(values).__name__} has no order, and a sequence is needed here")
-    if not isinstance(values, Iterable):
+    if not isinstance(values := as_array(values), Iterable):
         raise InputError(f"expected a sequence of observations, not {quote(values)}")
     if isinstance(values, str):
         text = values.encode("utf-32-le", "surrogatepass")
         points, codes = _encode_integers(np.frombuffer(text, np.uint32))
         return [chr(point) for point in points], codes
-    if hasattr(values, "to_numpy"):
-        values = values.to_numpy()
     if isinstance(values, np.ndarray):
         if np.ma.is_masked(values):
             raise InputError("a missing value (masked) is not an outcome")

@@ -10,23 +10,37 @@ from types import MappingProxyType
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pyident.data import frames
 from pyident.data.encoding import Symbols, encode, refuse_measurements
-from pyident.data.outcomes import Outcome, as_outcome, in_order, is_natural
+from pyident.data.outcomes import Outcome, as_outcome, in_order
 from pyident.support import limits
 from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
 from pyident.support.rationals import added_up
-from pyident.support.words import plural, quote
-
-_FEW = 100  # rows; a longer column that is sorted and called "count" is likely observations
+from pyident.support.words import plural, printable, quote
 
 
-class Draws:
+class _Noted:
+    _notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How ``read`` understood its source, what it skipped, and which arguments change that."""
+        return self._notes
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text("\n".join([repr(self), *map(printable, self._notes)]))
+
+
+class Draws(_Noted):
     """Independent observations from one distribution.
 
     Takes a mapping from outcomes to counts, or the observations themselves in any iterable or
-    array. The rows of a two-dimensional array or a data frame are joint outcomes.
+    array. The rows of a two-dimensional array or a data frame are joint outcomes. What
+    ``value_counts``, ``pandas.crosstab`` and ``numpy.unique(..., return_counts=True)`` give is
+    taken as counts.
 
     >>> Draws({"round": 5474, "wrinkled": 1850})
     <7,324 draws of 2 outcomes>
@@ -38,8 +52,8 @@ class Draws:
     _variables: tuple[str, ...] = ()  # the names of the parts of a joint outcome, where known
 
     def __init__(self, observations: Mapping[Any, Any] | Iterable[Any]) -> None:
-        self._variables = _column_names(observations)
-        observations = counts_in_series(observations)
+        self._variables = frames.variables(observations)
+        observations = frames.as_counts(observations)
         # The outcomes and each draw's index among them, where the order of the draws is known.
         self._sequence: tuple[list[Outcome], Codes] | None = None
         self._counted: Any = None  # the strings as the kernels read them, once that is needed
@@ -53,7 +67,7 @@ class Draws:
             outcomes, codes = self._sequence = encode(observations, self._most)
             counts = dict(zip(outcomes, np.bincount(codes).tolist(), strict=True))
             if type(self) is Draws:
-                _refuse_table_of_counts(observations, counts)
+                frames.refuse_table_of_counts(observations, counts)
         self._n = sum(counts.values())
         if not self._n:
             raise InputError("the data is empty: there are no observations")
@@ -124,7 +138,7 @@ class Corpus(Draws):
         return f"{plural(self.n, 'string')} ({len(self._seen):,} distinct)"
 
 
-class Run:
+class Run(_Noted):
     """One or several sequences, in which a symbol may depend on those before it.
 
     Several runs are several arguments, a list of lists, or the rows of an array.
@@ -145,6 +159,13 @@ class Run:
         """A ``Run`` from sequences that ``encode`` has read."""
         run = cls.__new__(cls)
         run._join(encoded)
+        return run
+
+    @classmethod
+    def _cut(cls, symbols: Iterable[Any], ends: NDArray[np.int64]) -> Self:
+        """The runs of one sequence that stop at ``ends``, of which the last is its length."""
+        run = cls._of([encode(symbols)])
+        run._ends = np.unique(ends[ends > 0])
         return run
 
     def _join(self, encoded: Iterable[tuple[list[Outcome], Codes]]) -> None:
@@ -214,62 +235,16 @@ def as_data(data: Any, *, ordered: bool) -> Data:
     return Run(data) if ordered else Draws(data)
 
 
-def _holds_runs(value: object) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim == 2 and value.shape[1] > 1
-    return (
-        isinstance(value, list | tuple)
-        and bool(value)
-        and all(isinstance(part, list | np.ndarray) or _is_series(part) for part in value)
-    )
+def _holds_runs(value: Any) -> bool:
+    if isinstance(value, np.ndarray) or frames.is_tensor(value):
+        return bool(value.ndim == 2 and value.shape[1] > 1)
+    return isinstance(value, list | tuple) and bool(value) and all(map(_is_sequence, value))
 
 
-def _is_series(values: Any) -> bool:
-    return hasattr(values, "value_counts") and hasattr(values, "index") and values.ndim == 1
-
-
-def _column_names(values: Any) -> tuple[str, ...]:
-    """The names of a data frame's columns, or of the levels of a Series of counts."""
-    names = values.index.names if _is_series(values) else getattr(values, "columns", ())
-    return tuple(name if isinstance(name, str) else "" for name in names)
-
-
-def _is_single(index: Any) -> bool:
-    return hasattr(index, "levels") and index.nlevels == 1
-
-
-def _refuse_table_of_counts(rows: Any, counts: Mapping[Outcome, int]) -> None:
-    """Refuses rows such as ("round", 5474), which would pass for joint outcomes seen once each."""
-    tuples = [row for row in counts if isinstance(row, tuple) and row and is_natural(row[-1])]
-    if len({row[:-1] for row in tuples}) == sum(counts.values()) > 1:
-        name = str(rows.columns[-1]).lower() if hasattr(rows, "columns") else ""
-        if name in ("count", "counts", "freq", "frequency") or isinstance(tuples[0][0], str):
-            raise InputError(
-                "these rows look like outcomes and their counts: pass a mapping, as in dict(rows)"
-            )
-
-
-def counts_in_series(values: Any) -> Any:
-    """The counts in a pandas Series from ``value_counts``, or else ``values`` unchanged.
-
-    A Series that could hold either counts or observations, as one indexed by names, is refused.
-    """
-    if not _is_series(values) or values.dtype.kind not in "iuf":
-        return values
-    index = values.index
-    # Unnamed whole numbers in the index may be the row numbers of a column called "count".
-    if values.name == "count" and (any(index.names) or index.dtype.kind not in "iu"):
-        return {key[0] if _is_single(index) else key: n for key, n in values.to_dict().items()}
-    ranked = values.is_monotonic_decreasing and len(values) <= _FEW and values.min() > 0
-    if values.name == "count" and type(index).__name__ != "RangeIndex" and ranked:
-        return values.to_dict()
-    grouped = values.name is None and values.index.name is not None  # as by groupby(...).size()
-    if values.name == "count" or values.index.dtype.kind == "O" or grouped:
-        raise InputError(
-            "this Series could hold counts or observations:"
-            " pass series.to_dict() for counts, or series.to_numpy() for observations"
-        )
-    return values
+def _is_sequence(part: Any) -> bool:
+    if frames.is_tensor(part):
+        return bool(part.ndim)
+    return isinstance(part, list | np.ndarray) or frames.is_series(part)
 
 
 def _as_count(outcome: Outcome, count: Any) -> int:

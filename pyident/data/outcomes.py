@@ -23,8 +23,10 @@ def as_outcome(value: Any, depth: int = 0) -> Outcome:
         return value
     if type(value) is tuple and depth < limits.NESTING and are_plain([value]):
         return value
-    if isinstance(value, np.generic | np.ndarray):
+    if hasattr(value, "tolist"):  # the scalars and arrays of NumPy, PyTorch and others
         value = value.tolist()
+    elif hasattr(value, "as_py"):  # and Arrow's
+        value = value.as_py()
     if isinstance(value, tuple | list):
         limits.require(depth + 1, limits.NESTING, "levels of nesting in an outcome")
         return tuple(as_outcome(part, depth + 1) for part in value)

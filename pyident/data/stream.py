@@ -9,7 +9,8 @@ import numpy as np
 
 from pyident import _core
 from pyident.data.encoding import Symbols, encode, refuse_measurements
-from pyident.data.kinds import Draws, Run, counts_in_series
+from pyident.data.frames import as_counts
+from pyident.data.kinds import Draws, Run
 from pyident.data.outcomes import Outcome, as_outcome
 from pyident.data.transitions import state_limit
 from pyident.support.arrays import Codes
@@ -98,7 +99,7 @@ def _runs(xs: Any) -> Iterator[tuple[Sequence[Outcome] | None, Any]]:
         yield from ((xs._symbols, part) for part in xs._parts())
     elif isinstance(xs, Draws) and xs._sequence is not None:
         yield xs._sequence
-    elif isinstance(xs, Draws | Mapping | Set) or isinstance(counts_in_series(xs), Mapping):
+    elif isinstance(xs, Draws | Mapping | Set) or isinstance(as_counts(xs), Mapping):
         raise InputError("a stream is read in order, and a table of counts or a set has none")
     elif not isinstance(xs, Iterable) or getattr(xs, "ndim", 1) == 0:
         raise InputError(f"expected a sequence of observations, not {quote(xs)}")

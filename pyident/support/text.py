@@ -1,30 +1,32 @@
 """Reading a data file as text, whatever its encoding."""
 
+import gzip
+import io
 import re
 import sys
 import unicodedata
+import zlib
 
 from pyident.support import limits
 from pyident.support.errors import InputError
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROLS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
 _OTHER_FORMATS = {
     "JSON or a printed list": re.compile(r"""\s*(\[\s*)?\{\s*["'\d]|\s*\[[^]]*,[^]]*\]\s*$"""),
     "FASTQ": re.compile(r"@.*\n[A-Za-z]+\n\+"),
 }
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 def read_text(path: str) -> str:
-    """The text of a file, or of standard input for "-", with every line ending as a newline."""
+    return as_text(read_bytes(path))
+
+
+def as_text(raw: bytes) -> str:
+    """The text, with every line ending as a newline."""
     from charset_normalizer import from_bytes
 
-    raw = _read_bytes(path)
-    limits.require(len(raw), limits.DATA_FILE_BYTES, "bytes in a data file")
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or _CONTROL.search(text := str(match)):
-        if path.lower().endswith(_SPREADSHEETS):
-            raise InputError("this is a spreadsheet, not text: save it as CSV")
+    if match is None or any(map((text := str(match)).__contains__, _CONTROLS)):
         raise InputError("this is not a text file in UTF-8, UTF-16 or Windows-1252")
     # Joined files carry a byte-order mark at each seam, and DOS ends a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
@@ -35,8 +37,21 @@ def read_text(path: str) -> str:
     return text
 
 
-def _read_bytes(path: str) -> bytes:
+def read_bytes(path: str) -> bytes:
+    """The content of a file, or of standard input for "-", unpacked if it is gzipped."""
     most = limits.DATA_FILE_BYTES + 1
+    raw = _read(path, most)
+    if raw.startswith(b"\x1f\x8b") and len(raw) < most:
+        try:
+            with gzip.open(io.BytesIO(raw)) as file:
+                raw = file.read(most)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"this gzip file is damaged: {error}") from None
+    limits.require(len(raw), limits.DATA_FILE_BYTES, "bytes in a data file")
+    return raw
+
+
+def _read(path: str, most: int) -> bytes:
     try:
         if path == "-" and sys.stdin is None:
             raise InputError("it is closed")

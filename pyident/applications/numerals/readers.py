@@ -108,7 +108,7 @@ def _rows(text: str) -> Rows:
     sheet = to_sheet(lines, request)
     if sheet.separator not in (None, " "):
         return sheet.rows
-    return lines.apply(lambda line: m.groups() if (m := _NUMBER_FIRST.match(line)) else (line,))
+    return lines.split(lambda line: m.groups() if (m := _NUMBER_FIRST.match(line)) else (line,))
 
 
 def _table(text: str, name: str) -> tuple[list[Entry], bool]:

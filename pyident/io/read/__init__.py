@@ -1,5 +1,6 @@
 """Reading data files as draws, a corpus, images or runs, with an account of how each was read."""
 
-from pyident.io.read.reading import Reading, read_data
+import lazy_loader
 
-__all__ = ["Reading", "read_data"]
+# Model files and typed names are read here too, and do not need Arrow.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from pyident.support import limits
 
+NULL = "<NA>"  # the text of a data frame's missing value
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _NUMBER = re.compile(
     r"""(?P<sign>[-+\u2212]?)
@@ -20,6 +21,7 @@ _BIN = re.compile(
     r"|([<>]=?|[\u2264\u2265]|over|under|\w+ than) ?[0-9.]+|more|others?",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"(\D*)([0-9]{1,18})(\D*)")
 # No label is spelled like these, whereas "NA", "none" or "-" can be one.
 _NO_VALUE = re.compile(r"|nan|NaN|NAN|<NA>|#N/A|#[A-Z/0]+[!?]|#{3,}")
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "null", "missing", "?"}
@@ -51,6 +53,12 @@ def is_digits(cell: str) -> bool:
 def is_padded(cell: str) -> bool:
     """Whether the cell is digits with a leading zero, as numbers are not written."""
     return len(cell) > 1 and cell[0] == "0" and is_digits(cell)
+
+
+def numbered(cell: str) -> tuple[str, int] | None:
+    """The stem and the number of a label such as "t3", "Day 12" or "7"."""
+    match = _NUMBERED.fullmatch(cell)
+    return (f"{match[1]}#{match[3]}".casefold(), int(match[2])) if match else None
 
 
 def is_bin(cell: str) -> bool:

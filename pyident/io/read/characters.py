@@ -6,10 +6,11 @@ from itertools import chain
 
 import numpy as np
 
+from pyident.data import names
 from pyident.data.kinds import Draws, Run
-from pyident.io.read import names
 from pyident.io.read.cells import is_digits, is_number, is_padded, is_void, unquote
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, note_skipped
+from pyident.io.read.looks import seldom_repeat
 from pyident.io.read.request import Found, Request
 from pyident.io.read.runs import LIKELY, LONG, POSSIBLE, as_runs, offer_corpus, refuse_lone_header
 from pyident.io.read.spelling import note_case
@@ -22,7 +23,7 @@ def _title_length(lines: Lines, request: Request) -> int:
     """How many first lines are written in other characters than the long lines below them."""
     if request.header is False:
         return 0
-    sample = [unquote(line)[:SAMPLE] for line in lines.items[:SAMPLE]]
+    sample = [unquote(line)[:SAMPLE] for line in lines.sample]
     for length in reversed(range(1, min(MARGIN, len(sample)))):
         below = "".join(sample[length:])
         alphabet = set(below)
@@ -39,7 +40,7 @@ def are_character_runs(lines: Lines, request: Request) -> bool:
     if request.tokens or request.needs_table:
         return request.tokens == "chars" and not request.needs_table
     top = _title_length(lines, request)
-    sample = [unquote(line)[: 10 * SAMPLE] for line in lines.items[top : top + SAMPLE]]
+    sample = [unquote(line)[: 10 * SAMPLE] for line in lines[top:].sample]
     if not sample or any(map(_SEPARATOR.search, sample)):
         return False
     if any(is_number(line) and not is_digits(line) for line in sample):
@@ -58,8 +59,7 @@ def are_character_runs(lines: Lines, request: Request) -> bool:
         possible = len(alphabet) <= max(4, length / 2) and not any(map(is_number, sample))
     if not possible or length < POSSIBLE:
         return False
-    varied = 2 * len(set(sample)) > len(sample)
-    if varied and (request.ordered or length >= LIKELY):
+    if seldom_repeat(sample) and (request.ordered or length >= LIKELY):
         return True
     request.note(
         f"A line such as {quote(sample[0])} is read as one value."

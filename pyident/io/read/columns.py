@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 
-from pyident.data.encoding import refuse_measurements
+import numpy as np
+
+from pyident.data.bins import are_binned
+from pyident.data.encoding import Encoded, refuse_measurements
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import (
+    NULL,
     is_bin,
     is_digits,
     is_missing_number,
@@ -18,9 +23,10 @@ from pyident.io.read.cells import (
     is_placeholder,
     is_void,
     mostly_numbers,
+    numbered,
     to_number,
 )
-from pyident.io.read.lines import SAMPLE, Lines, Numbered, Rows
+from pyident.io.read.lines import SAMPLE, Index, Lines, Rows, joint_codes
 from pyident.io.read.request import Request, at_line
 from pyident.io.read.spelling import in_one_spelling
 from pyident.support import limits
@@ -39,13 +45,14 @@ class Column:
     cells: Lines
     position: int = 1
     name: str = ""
+    is_truth: bool = False  # the cells are a data frame's True and False
 
     def __str__(self) -> str:
         return f'"{printable(self.name[:40])}"' if self.name else f"column {self.position}"
 
     @property
     def sample(self) -> list[str]:
-        return self.cells.items[:SAMPLE]
+        return self.cells.sample
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -59,8 +66,12 @@ class Column:
     @cached_property
     def never_repeats(self) -> bool:
         """Whether the cells all differ, judged on one more than a table of counts can have."""
-        cells = self.cells.items[: limits.OUTCOMES + 1]
-        return len(set(cells)) == len(cells)
+        parts = self.cells[:SAMPLE], self.cells[: limits.OUTCOMES + 1]
+        return all(part.n_distinct == len(part) for part in parts)
+
+    @property
+    def is_filled(self) -> bool:
+        return any(self.sample) or self.cells.count("") < len(self.cells)
 
     @property
     def has_naturals(self) -> bool:
@@ -80,6 +91,30 @@ class Column:
             return False
         return self.sample == [str(int(first) + i) for i in range(len(self.sample))]
 
+    @property
+    def is_constant(self) -> bool:
+        return self.cells.n_distinct == 1
+
+    @property
+    def are_codes(self) -> bool:
+        """Whether the cells are like 17, or like p1, p2 and p3."""
+        labels = list(map(numbered, self.sample))
+        return all(labels) and len({label[0] for label in labels if label}) == 1
+
+    def part(self, rows: Index) -> "Column":
+        cells = self.cells[rows]
+        return self if cells is self.cells else replace(self, cells=cells)
+
+    def require_labels(self, what: str) -> None:
+        """Refuses a column that leaves a row without its run or group."""
+        for cell in ("", NULL):
+            if cell in self.cells.distinct:
+                raise self.refuse(
+                    cell,
+                    f"the cell in {self} is empty: each row must name its {what},"
+                    " or --drop-missing drops it",
+                )
+
     def refuse(self, cell: str, cause: str) -> InputError:
         return at_line(self.cells.line_of(cell), cause)
 
@@ -93,36 +128,50 @@ class Column:
 def as_column(rows: Rows) -> Column:
     """The cells of the rows, one after another."""
     cells = list(chain.from_iterable(rows.items))
-    return Column(Numbered(cells, rows.numbers.repeat(list(map(len, rows.items)))))
+    return Column(Lines.of(rows.numbers.repeat(list(map(len, rows.items))), cells))
 
 
-def read_outcomes(column: Column, request: Request) -> list[Outcome]:
-    """The cells as numbers if all of them are numbers, else as text."""
+def read_outcomes(column: Column, request: Request) -> Encoded:
+    """The cells as numbers if all of them are numbers or bins, else as text."""
     # The first cells usually settle it, which makes the refusal quick.
     for cells in column.cells[: 2 * limits.OUTCOMES], column.cells:
-        if len(cells.distinct) > limits.OUTCOMES:
+        if cells.n_distinct > limits.OUTCOMES:
             _refuse_measurements(Column(cells[:SAMPLE]))
-            limits.require(len(cells.distinct), limits.OUTCOMES, "distinct outcomes")
+            limits.require(cells.n_distinct, limits.OUTCOMES, "distinct outcomes")
+    return Encoded(_distinct_outcomes(column, request), column.cells.codes)
+
+
+def _distinct_outcomes(column: Column, request: Request) -> Sequence[Outcome]:
     distinct = column.cells.distinct
+    if column.is_truth and NULL not in distinct:
+        return [cell == "true" for cell in distinct]
     if others := [cell for cell in distinct if not is_number(cell)]:
+        if request.tokens != "words" and _are_counts_and_bins(distinct):
+            if len(others) < len(distinct):
+                request.note(f"{quote(others[0])} is read as a bin, which holds several numbers.")
+            return [int(cell) if is_digits(cell) else cell for cell in distinct]
         _check_labels(column, others, request)
-        return list(in_one_spelling(column.cells, request))
+        return in_one_spelling(column.cells, request)
     padded = next(filter(is_padded, distinct), None)
     if padded and all(map(is_digits, distinct)):
         request.note(f"Values such as {quote(padded)} start with a zero, so all are kept as text.")
-        return list(column.cells.items)
+        return distinct
     if not all("." in cell for cell in distinct):
         _check_thousands(column, request)
     if not all(map(is_digits, distinct)):
         _refuse_measurements(column)
-    return column.cells.apply(lambda cell: _as_outcome(column, cell)).items
+    return [_as_outcome(column, cell) for cell in distinct]
+
+
+def _are_counts_and_bins(cells: list[str]) -> bool:
+    return not any(map(is_padded, cells)) and are_binned(cells)
 
 
 def _refuse_measurements(column: Column) -> None:
     """Applies ``refuse_measurements`` early, so that its error can name a line."""
     counts: Counter[Outcome] = Counter()
     decimal = ""
-    for cell, count in Counter(column.cells.items).items():
+    for cell, count in column.cells.tally().items():
         outcome = _as_outcome(column, cell) if is_number(cell) else cell
         counts[outcome] += count
         if isinstance(outcome, float):
@@ -133,17 +182,24 @@ def _refuse_measurements(column: Column) -> None:
         raise column.refuse(decimal, str(error)) from None
 
 
-def read_joint(columns: list[Column], request: Request) -> list[Outcome]:
+def read_joint(columns: list[Column], request: Request) -> Encoded:
     """The outcomes of one column, or tuples of those of several."""
-    outcomes = [read_outcomes(column, request) for column in columns]
-    return outcomes[0] if len(columns) == 1 else list(zip(*outcomes, strict=True))
+    parts = [read_outcomes(column, request) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    codes = joint_codes([part.codes for part in parts])
+    rows = np.empty(codes.max() + 1, np.int64)
+    limits.require(len(rows), limits.OUTCOMES, "distinct outcomes")
+    rows[codes] = np.arange(len(codes))  # a row with each combination
+    return Encoded(list(zip(*(part[rows] for part in parts), strict=True)), codes)
 
 
 def read_counts(column: Column, request: Request) -> list[int]:
     _check_thousands(column, request)
     if cell := next(filter(_SHORTENED.fullmatch, column.cells.distinct), None):
         request.note(f"The count {quote(cell)} is taken as exact, but may have been rounded.")
-    return column.cells.apply(lambda cell: _as_count(column, cell)).items
+    counts = [_as_count(column, cell) for cell in column.cells.distinct]
+    return list(map(counts.__getitem__, column.cells.codes.tolist()))
 
 
 def _as_outcome(column: Column, cell: str) -> Outcome:
@@ -156,7 +212,7 @@ def _as_outcome(column: Column, cell: str) -> Outcome:
 
 
 def _as_count(column: Column, cell: str) -> int:
-    if not cell:
+    if cell in ("", NULL):
         raise column.refuse(cell, "the count is missing: its cell is empty")
     if not is_number(cell):
         problem = "is not a number"
@@ -200,9 +256,11 @@ def _check_labels(column: Column, others: list[str], request: Request) -> None:
     has_numbers = len(others) < len(column.cells.distinct)
     for cell in filter(is_void, others):
         where = f" in {column}" if column.name else ""
-        what = f"{quote(cell)} is not an outcome" if cell else "the cell is empty"
+        what = f"{quote(cell)} is not an outcome" if cell not in ("", NULL) else "the cell is empty"
         if column.name:
             what += "; remove the row, or give it a label such as 'none'"
+        if not request.wants_images:
+            what += "; --drop-missing drops all such values"
         if not (cell or has_numbers or request.kind or request.wants_images):
             what += " (--as corpus reads it as the empty string)"
         raise column.refuse(cell, f"a value is missing{where}: {what}")
@@ -215,9 +273,9 @@ def _check_labels(column: Column, others: list[str], request: Request) -> None:
             " so all values are read as labels, not as numbers."
         )
     if cell := next(filter(is_placeholder, others), ""):
-        request.note(
+        request.warn(
             f"{quote(cell)} on line {column.cells.line_of(cell)} is read as an outcome."
-            " If it marks a missing value, remove it."
+            " If it marks a missing value, pass --drop-missing."
         )
 
 
@@ -226,10 +284,11 @@ def _refuse_strays(column: Column, others: list[str]) -> None:
     if not strays:
         return
     n = len(column.cells)
-    amount = sum(map(set(strays).__contains__, column.cells.items))
+    amount = column.cells.among(strays).sum()
     if all(map(is_missing_number, strays)) or amount <= max(1, _STRAY_SHARE * n):
+        mend = "pass --drop-missing" if is_missing_number(strays[0]) else "correct or remove it"
         raise column.refuse(
             strays[0],
             f"{quote(strays[0])} is not a number, as the other values are:"
-            " correct or remove it, or pass --tokens words to read all values as labels",
+            f" {mend}, or pass --tokens words to read all values as labels",
         )

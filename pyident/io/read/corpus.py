@@ -4,11 +4,16 @@ import re
 from collections import Counter
 from itertools import chain
 
+import numpy as np
+
+from pyident.data import names
 from pyident.data.kinds import Corpus
-from pyident.io.read import names
 from pyident.io.read.cells import QUOTED, as_text, is_number, is_padded
+from pyident.io.read.columns import Column
 from pyident.io.read.counts import is_uniq_output
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, note_gaps, note_skipped
+from pyident.io.read.looks import seldom_repeat
+from pyident.io.read.missing import present
 from pyident.io.read.pautomac import note_lengths
 from pyident.io.read.request import Found, Request, at_line, no_data
 from pyident.io.read.runs import LIKELY, LONG
@@ -44,7 +49,7 @@ def read_string_lines(lines: Lines, request: Request) -> Found | None:
     note_skipped(request, "a footnote", lines[len(lines) - foot :])
     if not body:
         raise no_data("there is a header and nothing below it")
-    for line in body.distinct:
+    for line in body.distinct if body.hold("\t") else ():
         if "\t" in line and _TAB.search(line):
             raise at_line(body.line_of(line), "the rows are ragged: only some have a count")
     if request.header is None and not top and _is_foreign(sample.items[0], sample, request):
@@ -54,19 +59,22 @@ def read_string_lines(lines: Lines, request: Request) -> Found | None:
         )
     note_lengths(sample, request)
     note_gaps(request, body, ' The empty string is written "".')
-    strings, tokens = read_strings(body.apply(as_text), request)
+    texts = body.apply(as_text)
+    strings, tokens = read_strings(texts[present([Column(texts)], request)], request)
     request.offer("The strings are read as independent and complete. --as run reads them as runs.")
     return Found(Corpus(strings), f"one string of {tokens} a line")
 
 
 def are_rows(lines: Lines, request: Request) -> bool:
     """Whether the lines have cells. The first few could be a title, and have no say."""
+    if request.by or request.time or request.count is not None:
+        return True
     if request.needs_table and (request.kind, request.columns) != ("corpus", ("1",)):
         return len(request.columns) != 1 or not any(
             request.asks_for([line]) and not re.search("[\t,;|]", line)
-            for line in lines.items[:MARGIN]
+            for line in lines.sample[:MARGIN]
         )
-    body = lines.items[min(MARGIN, len(lines) // 3) : SAMPLE]
+    body = lines.sample[min(MARGIN, len(lines) // 3) :]
     sample = [QUOTED.sub("q", line[:SAMPLE]) for line in body]
     if 2 * sum(bool(_TAB.search(line)) for line in sample) >= len(sample):
         return True
@@ -112,12 +120,12 @@ def _are_runs(texts: list[str], request: Request) -> bool:
     split = splitter(texts, request)
     strings = [split(text) for text in texts]
     lengths = list(map(len, strings))
-    if sum(lengths) < LIKELY * len(texts) or 2 * len(set(texts)) <= len(texts):
+    if sum(lengths) < LIKELY * len(texts) or not seldom_repeat(texts):
         return False
     if split is not str and 2 * sum(len(set(string)) for string in strings) > sum(lengths):
         return False
-    shortest = min(lengths[:-1] or lengths)  # the last line of a wrapped run is short
-    return shortest >= LONG or max(lengths) < 2 * shortest
+    lengths = lengths[:-1] or lengths  # the last line of a wrapped run is short
+    return bool(np.quantile(lengths, 0.02) >= LONG or 4 * np.std(lengths) < np.mean(lengths))
 
 
 def _margins(ends: Lines, request: Request) -> tuple[int, int]:

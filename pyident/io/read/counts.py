@@ -1,13 +1,14 @@
 """Tables of values and counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from pyident.data.kinds import Corpus, Draws
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import is_word
 from pyident.io.read.columns import Column, as_column, read_counts, read_joint
 from pyident.io.read.lines import SAMPLE, Lines
+from pyident.io.read.missing import complete
 from pyident.io.read.request import Found, Request, listing
 from pyident.io.read.strings import read_strings, settled
 from pyident.io.read.table import Table
@@ -30,7 +31,8 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
         # Counts have no order, so their values cannot be a run.
         in_order = request.prefer == "sequences"
         request = request.for_corpus() if in_order else settled(values[0].cells, request)
-    *values, counts = without_total(Table([*values, counts]), request).columns
+    table = without_total(complete(Table([*values, counts]), [counts], request), request)
+    *values, counts = complete(table, table.columns[:-1], request).columns
     amounts = read_counts(counts, request)
     _note_rows_apart(values[0], request)
     if request.wants_corpus:
@@ -49,7 +51,7 @@ def only_column(columns: list[Column]) -> Column:
     return columns[0]
 
 
-def _add_up(outcomes: Sequence[Outcome], counts: list[int], request: Request) -> dict[Outcome, int]:
+def _add_up(outcomes: Iterable[Outcome], counts: list[int], request: Request) -> dict[Outcome, int]:
     totals = added_up(zip(outcomes, counts, strict=True))
     if len(totals) < len(counts):
         request.note("The counts of rows with the same value are added up.")
@@ -62,22 +64,21 @@ def _note_rows_apart(values: Column, request: Request) -> None:
     for index, gap in (0, 1), (-1, len(cells) - 1):
         if len(cells) > 2 and cells.gap_before(gap):
             request.note(
-                f"Line {cells.line(index)}, {quote(cells.items[index])}, stands apart but is read"
+                f"Line {cells.line(index)}, {quote(cells.text(index))}, stands apart but is read"
                 " as a value. If it is a title or a footnote, remove it."
             )
 
 
 def is_uniq_output(lines: Lines) -> bool:
-    matches = [match for line in lines.items[:SAMPLE] if (match := _UNIQ.match(line))]
+    matches = [match for line in lines.sample if (match := _UNIQ.match(line))]
     widths = {len(match[1]) for match in matches if match[1].startswith(" ")}
     has_values = 2 * sum(bool(match[2].strip()) for match in matches) > len(matches)
     return len(matches) == min(len(lines), SAMPLE) and widths in _UNIQ_WIDTHS and has_values
 
 
 def read_uniq_output(lines: Lines, request: Request) -> Found:
-    parts = lines.apply(lambda line: line.strip().partition(" "))
-    counts = Column(parts.apply(lambda part: part[0]))
-    values = Column(parts.apply(lambda part: part[2].strip()), 2)
+    counts = Column(lines.apply(lambda line: line.strip().partition(" ")[0]))
+    values = Column(lines.apply(lambda line: line.strip().partition(" ")[2].strip()), 2)
     if values.is_numeric:
         request.note(
             "The counts come first, as from uniq -c."

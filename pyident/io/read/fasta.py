@@ -4,29 +4,41 @@ import re
 
 from pyident.data.kinds import Corpus
 from pyident.io.read.characters import from_characters
-from pyident.io.read.lines import SAMPLE, Lines
+from pyident.io.read.lines import Lines
 from pyident.io.read.request import Found, Request, at_line, no_data
 from pyident.support.words import plural, quote
 
 _NOT_SEQUENCE = re.compile(r"[^A-Za-z0-9*.-]")
+_BIN_AND_COUNT = re.compile(r">=?[0-9.]+[,;\t] *[0-9]")
+# GenBank and EMBL number the positions, before or after a line's letters.
+_POSITION = re.compile(r"^\s*[0-9]+\s+(?=[A-Za-z])|(?<=[A-Za-z])\s+[0-9]+\s*$")
+_SIZE = re.compile(r";size=[0-9]+")
 
 
 def is_fasta(lines: Lines) -> bool:
     """Whether the lines are FASTA. A value such as ">50K" can start a list too, but it repeats."""
-    sample = [line.strip() for line in lines.items[:SAMPLE] if not line.startswith(";")]
-    if not sample or not sample[0].startswith(">") or re.match(r">=?[0-9.]+[,;\t]", sample[0]):
+    sample = [line.strip() for line in lines.sample if not line.startswith(";")]
+    if not sample or not sample[0].startswith(">") or _BIN_AND_COUNT.match(sample[0]):
         return False
     body = [line for line in sample if not line.startswith(">")]
-    return not body or len(body[0]) >= 10 or (sample.count(sample[0]) == 1 and body[0][0].isalpha())
+    return (
+        not body
+        or len(body[0]) >= 10
+        or (sample.count(sample[0]) == 1 and _POSITION.sub("", body[0])[0].isalpha())
+    )
 
 
 def read_fasta(lines: Lines, request: Request) -> Found:
     records: list[list[str]] = []
     for index, line in enumerate(lines.items):
-        line = "".join(line.split())
-        if line.startswith(">"):
+        if line.lstrip().startswith(">"):
             records.append([])
-        elif not line.startswith(";"):
+            if _SIZE.search(line):
+                request.warn('Each record is read once, whatever its "size=".')
+        elif not line.lstrip().startswith(";"):
+            if (bare := _POSITION.sub("", line)) != line:
+                request.note("The numbers beside the letters are read as positions, and skipped.")
+            line = "".join(bare.split())
             if stray := _NOT_SEQUENCE.search(line):
                 raise at_line(lines.line(index), f"{quote(stray[0])} is not a FASTA symbol")
             records[-1].append(line)

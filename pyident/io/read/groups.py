@@ -1,68 +1,72 @@
 """Reading several groups of data: from one table with a column that names them, or a file each."""
 
-import csv
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from pyident.data.outcomes import Outcome
-from pyident.io.read.lines import Numbered, filled_lines, note_skipped, without_comments
+from pyident.io.read.crosstabs import in_long_form
+from pyident.io.read.lines import Lines, note_skipped, without_comments
 from pyident.io.read.matching import respelled, symbols
-from pyident.io.read.reading import Reading
-from pyident.io.read.request import Request, no_data
-from pyident.io.read.sheet import settle_spaces, to_sheet
-from pyident.io.read.spelling import in_one_spelling
-from pyident.io.read.table import Table, to_table
+from pyident.io.read.missing import complete
+from pyident.io.read.reading import Reading, opened
+from pyident.io.read.request import Request
+from pyident.io.read.roles import named_counts
+from pyident.io.read.spelling import label_codes
+from pyident.io.read.table import Table, as_table
 from pyident.io.read.tabular import read_table
 from pyident.io.read.totals import above_total
 from pyident.support.errors import InputError, naming
-from pyident.support.text import read_text
-from pyident.support.words import printable, quote
+from pyident.support.words import quote
 
 
-def read_groups(path: str, column: str, request: Request) -> dict[str, Reading]:
+def read_groups(source: Any, column: str, request: Request) -> dict[str, Reading]:
     """The table's rows, parted by their label in the column. Each part reads as a file would."""
-    source = "standard input" if path == "-" else path
-    with naming(printable(source)):
-        if not (lines := without_comments(filled_lines(read_text(path)), request)):
-            raise no_data()
+    with opened(source, request) as (name, content):
         asking = replace(request, columns=(*request.columns, column))
-        try:
-            sheet = to_sheet(lines, asking)
-            table = to_table(
-                settle_spaces(sheet, asking) if sheet.separator == " " else sheet, asking
-            )
-        except csv.Error as error:
-            raise InputError(f"this is not valid CSV: {error}") from None
-        if (above := above_total(table)) is not table:
-            note_skipped(request, "the total", table.row(-1))
-        (labels,) = above.select((column,), "--by")
-        others = [other for other in above.columns if other is not labels]
-        if not others or labels in above.select(request.columns):
+        if isinstance(content, Lines):
+            content = as_table(without_comments(content, request), asking)
+        table = _long_table(content, request)
+        request = replace(request, totals=request.totals and None)
+        table = complete(table, table.select((column,), "--by"), request)
+        (labels,) = table.select((column,), "--by")
+        others = [other for other in table.columns if other is not labels]
+        if not others or labels in table.select(request.columns):
             raise InputError(f"{labels} names the groups, so another column must hold the data")
-        if "" in labels.cells.distinct:
-            raise labels.refuse("", f"the cell in {labels} is empty: each row must name its group")
-        rows: dict[str, list[int]] = {}
-        for row, label in enumerate(in_one_spelling(labels.cells, request)):
-            rows.setdefault(label, []).append(row)
-        if len(rows) < 2:
+        labels.require_labels("group")
+        groups, codes = label_codes(labels.cells, request)
+        if len(groups) < 2:
             raise InputError(f"{labels} has one value only, so there is nothing to compare")
+        # A name such as "n" means counts only where the rows differ, as they do with their groups.
+        counts = named_counts(table.columns) if len(others) > 1 else None
+        if counts and request.kind is None and not (request.count or request.time):
+            taken = counts is labels or counts in table.select(request.columns)
+            request = request if taken else replace(request, count=counts.name)
         # The whole table settles which columns hold the data, so that all groups agree.
-        data, layout = read_table(Table(others, above.header), replace(request, notes=[]))
-        readings = {}
-        for label, own in rows.items():
-            part = [
-                replace(c, cells=Numbered([c.cells.items[i] for i in own], c.cells.numbers[own]))
-                for c in others
-            ]
+        table = Table(others, table.header)
+        data, layout = read_table(table, replace(request, notes=[]))
+        spelling, readings = symbols(data, "sequences"), {}
+        rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        for label, own in zip(groups, rows, strict=True):
+            mine = replace(request, notes=list(request.notes))
             with naming(f"the group {quote(label)}"):
-                found = read_table(Table(part, above.header), request)
+                found = read_table(table.part(own), mine)
                 if found.layout != layout:
                     raise InputError("it is unclear what the rows hold: pass --column, or --as")
-            spelling = symbols(data, "sequences")
-            readings[label] = respelled(
-                Reading(found.data, source, layout, tuple(request.notes)), spelling
-            )
+            reading = Reading(found.data, name, layout, tuple(mine.notes))
+            readings[label] = respelled(reading, spelling)
     return readings
+
+
+def _long_table(table: Table, request: Request) -> Table:
+    """The table without its totals, and with a row for each cell if it is a cross-tabulation."""
+    if not request.columns and (long := in_long_form(table, request)):
+        return long
+    if (above := above_total(table, request)) is not table:
+        note_skipped(request, "the total", table.row(-1))
+    return above
 
 
 def in_one_alphabet(readings: Mapping[str, Reading]) -> dict[str, Reading]:

@@ -11,7 +11,7 @@ from pyident.data.kinds import Draws
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import is_digits, unquote
 from pyident.io.read.columns import as_column, read_outcomes
-from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Numbered, Row, Rows, note_skipped
+from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Row, Rows, note_skipped
 from pyident.io.read.request import Found, Request, at_line, no_data
 from pyident.io.read.sheet import to_sheet
 from pyident.io.read.spelling import note_case
@@ -65,9 +65,9 @@ def _split(lines: Lines, request: Request) -> tuple[Rows, bool]:
         if long or 2 * sum(len(row) > 1 for row in sample) > len(sample):
             return sheet.rows.apply(trimmed), True
         if sheet.separator not in (None, " "):  # one column of a spreadsheet
-            lines = sheet.rows.apply("".join)
-    rows = lines.apply(lambda line: tuple(unquote(line)))
-    return rows.without({()}), False
+            lines = sheet.lines.apply(lambda line: "".join(sheet.split(line)))
+    lines = lines.apply(unquote)
+    return lines[~lines.equal("")].split(tuple), False
 
 
 def _without_remarks(rows: Rows, lines: Lines, request: Request) -> Rows:
@@ -92,7 +92,7 @@ def _without_remarks(rows: Rows, lines: Lines, request: Request) -> Rows:
     if not request.header and len({(b - a, len(rows.items[a])) for a, b in _blocks(rows)}) == 1:
         top, end = (0, len(rows)) if len(set(map(len, rows.items))) == 1 else (top, end)
     for what, part in ("a title", rows[:top]), ("a footnote", rows[end:]):
-        note_skipped(request, what, lines.where(np.isin(lines.numbers, part.numbers)))
+        note_skipped(request, what, lines[np.isin(lines.numbers, part.numbers)])
     return rows[top:end]
 
 
@@ -135,7 +135,7 @@ def _pixels(rows: Rows, separated: bool, request: Request) -> dict[Row, tuple[Ou
             request.note("Not all the pixels are digits, so all are read as labels.")
         return {row: row for row in distinct}
     first = dict(zip(reversed(rows.items), reversed(rows.numbers.tolist()), strict=True))
-    cells = as_column(Numbered(distinct, np.array([first[row] for row in distinct])))
-    pixels = read_outcomes(cells, request)
+    cells = as_column(Rows(np.array([first[row] for row in distinct]), distinct))
+    pixels = list(read_outcomes(cells, request))
     ends = pairwise([0, *accumulate(map(len, distinct))])
     return {row: tuple(pixels[a:b]) for row, (a, b) in zip(distinct, ends, strict=True)}

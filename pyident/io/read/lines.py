@@ -1,20 +1,24 @@
-"""Lines and rows that remember where in the file they stood."""
+"""Lines, cells and rows that remember where in the file they stood."""
 
-import re
-from collections.abc import Callable, Container, Hashable
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, filterfalse
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pyident.io.read import arrow
+from pyident.io.read.arrow import Mask, Texts
 from pyident.io.read.request import Request
+from pyident.support.arrays import Codes
 from pyident.support.words import plural, quote
 
-T = TypeVar("T", bound=Hashable)
-U = TypeVar("U", bound=Hashable)
+Row: TypeAlias = tuple[str, ...]
+Index: TypeAlias = slice | NDArray[Any]
 
 # A layout is judged on this many lines. Every line is then held to it.
 SAMPLE = 1000
@@ -24,86 +28,172 @@ MARGIN = 10
 # The space tells a comment from a value such as "#ff0000". Backticks fence text in Markdown.
 _COMMENT = r"[ \t]*(#+ +\S|##|```).*"
 # Strings and images may be made of "#", so there a comment has a word.
-_WORDY_COMMENT = r"[ \t]*(#+ +.*[^\W\d]{2}|```).*"
+_WORDY_COMMENT = r"[ \t]*(#+ +.*\pL{2}|```).*"
 
 
-@dataclass(frozen=True)
-class Numbered(Generic[T]):
-    """Items with their line numbers."""
-
-    items: list[T]
+@dataclass(frozen=True, eq=False)
+class _Numbered:
     numbers: NDArray[np.int64]
 
     def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, part: slice) -> "Numbered[T]":
-        return Numbered(self.items[part], self.numbers[part])
-
-    @cached_property
-    def distinct(self) -> list[T]:
-        """The distinct items, in order of first appearance."""
-        return list(dict.fromkeys(self.items))
+        return len(self.numbers)
 
     def line(self, index: int) -> int:
         return int(self.numbers[index])
-
-    def line_of(self, item: T) -> int:
-        return self.line(self.items.index(item))
 
     def gap_before(self, index: int) -> bool:
         """Whether empty lines part this item from the one before."""
         return 0 < index < len(self) and self.line(index) - self.line(index - 1) > 1
 
-    def apply(self, function: Callable[[T], U]) -> "Numbered[U]":
-        """The function's value for each item. Where items repeat, the calls are not repeated."""
-        sample = self.items[:SAMPLE]
-        if len(set(sample)) < len(sample):
-            function = {item: function(item) for item in self.distinct}.__getitem__
-        return Numbered(list(map(function, self.items)), self.numbers)
 
-    def ends(self) -> "Numbered[T]":
-        """The first ``SAMPLE`` items and the last few: at least ``MARGIN``, and the one before."""
-        tail = slice(max(SAMPLE, len(self) - MARGIN - 1), None)
-        numbers = np.concatenate([self.numbers[:SAMPLE], self.numbers[tail]])
-        return Numbered(self.items[:SAMPLE] + self.items[tail], numbers)
+@dataclass(frozen=True, eq=False)
+class Rows(_Numbered):
+    """Rows of cells, with their line numbers."""
 
-    def where(self, keep: NDArray[np.bool_]) -> "Numbered[T]":
-        return Numbered(list(compress(self.items, keep.tolist())), self.numbers[keep])
+    items: list[Row]
 
-    def without(self, unwanted: Container[T]) -> "Numbered[T]":
-        if not unwanted:
+    def __getitem__(self, part: slice) -> "Rows":
+        return Rows(self.numbers[part], self.items[part])
+
+    @cached_property
+    def distinct(self) -> list[Row]:
+        return list(dict.fromkeys(self.items))
+
+    def line_of(self, row: Row) -> int:
+        return self.line(self.items.index(row))
+
+    def apply(self, function: Callable[[Row], Row]) -> "Rows":
+        return Rows(self.numbers, list(map(function, self.items)))
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(_Numbered):
+    """Lines, or the cells of a column, with their line numbers.
+
+    Arrow holds the texts. Python sees a sample or the distinct ones, so millions are quick.
+    """
+
+    texts: Texts
+
+    @classmethod
+    def of(cls, numbers: NDArray[np.int64], texts: Sequence[str]) -> Self:
+        return cls(numbers, arrow.of_texts(texts))
+
+    def __getitem__(self, part: Index) -> "Lines":
+        """The lines in a slice, under a mask or at some indices."""
+        if isinstance(part, slice):
+            whole = part.indices(len(self)) == (0, len(self), 1)
+            return self if whole else Lines(self.numbers[part], self.texts[part])
+        if part.dtype == bool:
+            return self if part.all() else self[np.flatnonzero(part)]
+        return Lines(self.numbers[part], self.texts.take(arrow.of_integers(part)))
+
+    def text(self, index: int) -> str:
+        return str(self.texts[int(index)].as_py())
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return list(self.texts[:SAMPLE].to_pylist())
+
+    @cached_property
+    def items(self) -> list[str]:
+        return list(map(self.distinct.__getitem__, self.codes.tolist()))
+
+    @cached_property
+    def _encoded(self) -> Any:
+        return self.texts.dictionary_encode()
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        """The distinct texts, in order of first appearance."""
+        return list(self._encoded.dictionary.to_pylist())
+
+    @property
+    def n_distinct(self) -> int:
+        return len(self._encoded.dictionary)
+
+    @property
+    def codes(self) -> Codes:
+        """The index of each text among the distinct ones."""
+        return arrow.to_numpy(self._encoded.indices)
+
+    def tally(self) -> Counter[str]:
+        return Counter(dict(zip(self.distinct, np.bincount(self.codes).tolist(), strict=True)))
+
+    def equal(self, text: str) -> Mask:
+        return arrow.to_numpy(pc.equal(self.texts, arrow.of_text(text)))
+
+    def among(self, texts: Collection[str]) -> Mask:
+        return arrow.to_numpy(pc.is_in(self.texts, arrow.of_texts(list(texts))))
+
+    def count(self, text: str) -> int:
+        return int(np.count_nonzero(self.equal(text)))
+
+    def line_of(self, text: str) -> int:
+        return self.line(int(self.equal(text).argmax()))
+
+    def hold(self, character: str) -> bool:
+        """Whether any text has this ASCII character."""
+        return bool((arrow.to_bytes(self.texts)[0] == ord(character)).any())
+
+    def matching(self, pattern: str, starts: str = "") -> Mask:
+        """Which texts match an RE2 pattern whole. Only lines with one of ``starts`` can."""
+        mask = np.ones(len(self), bool)
+        if starts:
+            data, offsets = arrow.to_bytes(self.texts)
+            mask = np.isin(data[offsets[:-1]], list(starts.encode()))
+        mask[mask] = arrow.to_numpy(pc.match_substring_regex(self[mask].texts, f"^(?:{pattern})$"))
+        return mask
+
+    def apply(self, function: Callable[[str], str]) -> "Lines":
+        results = arrow.of_texts(list(map(function, self.distinct)))
+        return Lines(self.numbers, results.take(self._encoded.indices))
+
+    def changed(self, texts: Mapping[int, str]) -> "Lines":
+        """The lines, with other texts at some indices."""
+        if not texts:
             return self
-        return self.where(~np.fromiter(map(unwanted.__contains__, self.items), bool, len(self)))
+        order = np.arange(len(self))
+        order[list(texts)] = len(self) + np.arange(len(texts))
+        both = pa.concat_arrays([self.texts, arrow.of_texts(list(texts.values()))])
+        return Lines(self.numbers, both.take(arrow.of_integers(order)))
+
+    def split(self, function: Callable[[str], Row]) -> Rows:
+        rows = list(map(function, self.distinct))
+        return Rows(self.numbers, list(map(rows.__getitem__, self.codes.tolist())))
+
+    def ends(self) -> "Lines":
+        """The first ``SAMPLE`` lines and the last few: at least ``MARGIN``, and the one before."""
+        tail = max(SAMPLE, len(self) - MARGIN - 1)
+        return self[np.r_[: min(SAMPLE, len(self)), tail : len(self)]]
 
 
-Lines: TypeAlias = Numbered[str]
-Row: TypeAlias = tuple[str, ...]
-Rows: TypeAlias = Numbered[Row]
+def joint_codes(codes: Sequence[Codes]) -> Codes:
+    """Numbers the distinct combinations of several columns' codes, in order of first appearance."""
+    joint = codes[0]
+    for more in codes[1:]:
+        pairs = joint.astype(np.int64) * (int(more.max()) + 1) + more
+        joint = arrow.to_numpy(arrow.of_integers(pairs).dictionary_encode().indices)
+    return joint
 
 
 def filled_lines(text: str) -> Lines:
-    items = text.rstrip("\n").split("\n")
-    lines = Numbered(items, np.arange(1, len(items) + 1, dtype=np.int64))
-    return lines.without(set(filterfalse(str.strip, items)))
-
-
-def matching(lines: Lines, pattern: str) -> set[str]:
-    """The lines that match whole. One search of the text is much quicker than one a line."""
-    text = "\n" + "\n".join(lines.items)
-    return {match[1] for match in re.finditer(rf"\n({pattern})$", text, re.MULTILINE)}
+    texts = pc.split_pattern(arrow.of_texts([text.rstrip("\n")]), "\n").values
+    filled = np.diff(arrow.to_bytes(texts)[1]) > 0
+    filled &= ~arrow.to_numpy(pc.utf8_is_space(texts))
+    return Lines(np.arange(1, len(texts) + 1, dtype=np.int64), texts)[filled]
 
 
 def without_comments(lines: Lines, request: Request) -> Lines:
     wordy = request.wants_corpus or request.wants_images
-    comments = matching(lines, _WORDY_COMMENT if wordy else _COMMENT)
-    if not comments:
+    comments = lines.matching(_WORDY_COMMENT if wordy else _COMMENT, " \t#`")
+    if not comments.any():
         return lines
-    rest = lines.without(comments if wordy else {*comments, "#"})
-    first = next(filter(comments.__contains__, lines.items))
+    rest = lines[~comments if wordy else ~(comments | lines.equal("#"))]
+    first = int(comments.argmax())
     request.note(
         f"Skipped {plural(len(lines) - len(rest), 'comment line')},"
-        f" from line {lines.line_of(first)}: {quote(first)}."
+        f" from line {lines.line(first)}: {quote(lines.text(first))}."
     )
     return rest
 
@@ -116,7 +206,6 @@ def note_gaps(request: Request, lines: Lines, advice: str = "") -> None:
 def note_skipped(request: Request, what: str, part: Lines | Rows) -> None:
     if not part:
         return
-    first = part.items[0]
-    text = first if isinstance(first, str) else " ".join(filter(None, first))
+    text = part.text(0) if isinstance(part, Lines) else " ".join(filter(None, part.items[0]))
     where = f"line {part.line(0)}" if len(part) == 1 else f"lines {part.line(0)}-{part.line(-1)}"
     request.note(f"Skipped {where} as {what}: {quote(text)}.")

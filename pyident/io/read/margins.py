@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from pyident.io.read import names
+from pyident.data import names
 from pyident.io.read.cells import is_number, is_word, mostly_numbers
 from pyident.io.read.lines import MARGIN, SAMPLE, Row, Rows
 from pyident.io.read.request import Request
@@ -116,6 +116,19 @@ def footnote_length(rows: Rows, width: int) -> int:
     length = 0
     for index in reversed(range(max(1, len(rows) - MARGIN), len(rows))):
         if not _is_remark(rows, index, width, apart=rows.gap_before(index), top=False):
+            break
+        length += 1
+    return length
+
+
+def prose_length(rows: Rows, separator: str | None) -> int:
+    """How many of the last rows are footnotes, where a short row may be data."""
+    length = 0
+    for index in reversed(range(max(1, len(rows) - MARGIN), len(rows))):
+        first, *rest = [*filter(None, rows.items[index]), ""]
+        new = not set(rest[:-1]) & {cell for row in rows.items[:index] for cell in row[1:]}
+        wordy = len(rest) > 2 if separator == " " else " " in first
+        if not (new and (":" in first or (wordy and (len(rest) == 1 or rows.gap_before(index))))):
             break
         length += 1
     return length

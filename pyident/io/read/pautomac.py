@@ -1,7 +1,8 @@
 """PAutomaC and Abbadingo files.
 
 The header gives the numbers of strings and of symbols. Each line below gives a string's length
-and its symbols, and in Abbadingo's format a label before those.
+and its symbols, and in Abbadingo's format a label before those. FlexFringe extends that format:
+a number or a symbol may have attributes after a colon, and a symbol data after a slash.
 """
 
 import re
@@ -15,12 +16,18 @@ from pyident.support.words import plural, quote
 
 # Some generators add the size of the target machine.
 _HEADER = re.compile(r"[0-9]{1,15}( [0-9]{1,15}){1,2}")
+_ATTRIBUTES = re.compile(r"(?<=.)[:/].*")
 _POSITIVE, _NEGATIVE, _UNKNOWN = "1", "0", "-1"
 
 
 def _cells(line: str) -> list[str]:
     """The line's cells, parted by spaces or by the separator that a spreadsheet saved it with."""
-    return line.replace(",", " ").replace(";", " ").split()
+    cells = line.replace(",", " ").replace(";", " ").split()
+    if ":" not in line and "/" not in line:
+        return cells
+    # Commas also part the attributes of one symbol.
+    cells = line.split() if " " in line.strip() else cells
+    return [re.sub(r"^(-?[0-9]+):.*", r"\1", cell) for cell in cells[:2]] + cells[2:]
 
 
 def _fits(row: list[str], start: int) -> bool:
@@ -30,11 +37,11 @@ def _fits(row: list[str], start: int) -> bool:
 
 def find_header(lines: Lines) -> tuple[int, int] | None:
     """The header's index and how many cells precede the symbols, if the file is of this kind."""
-    head = [_cells(line[:SAMPLE]) for line in lines.items[:MARGIN]]
+    head = [_cells(line[:SAMPLE]) for line in lines.sample[:MARGIN]]
     top = next((i for i, row in enumerate(head) if row and "".join(row).isdigit()), None)
     if top is None or not _HEADER.fullmatch(" ".join(head[top])):
         return None
-    rows = list(filter(None, map(_cells, lines.items[top + 1 : top + 1 + SAMPLE // 10])))
+    rows = list(filter(None, map(_cells, lines.sample[top + 1 :][: SAMPLE // 10])))
     start = max(1, 2, key=lambda start: sum(_fits(row, start) for row in rows))
     if start == 1 and len(head[top]) > 2:
         return None
@@ -57,12 +64,13 @@ def note_lengths(sample: Lines, request: Request) -> None:
 
 def read_pautomac(lines: Lines, top: int, start: int, request: Request) -> Found:
     note_skipped(request, "a title", lines[:top])
-    declared, size = map(int, _cells(lines.items[top])[:2])
+    declared, size = map(int, _cells(lines.text(top))[:2])
     header, body = lines.line(top), lines[top + 1 :]
     refuse_too_many(body)
     rows = dict(zip(body.distinct, map(_cells, body.distinct), strict=True))
-    body = body.without({line for line, row in rows.items() if not row})
+    body = body[~body.among([line for line, row in rows.items() if not row])]
     rows = {line: row for line, row in rows.items() if row}
+    rows = _without_attributes(rows, start, size, lines.text(top), request)
     symbols: set[str] = set()
     for line, row in rows.items():
         if not _fits(row, start):
@@ -89,6 +97,19 @@ def read_pautomac(lines: Lines, top: int, start: int, request: Request) -> Found
     return Found(Corpus(strings), layout)
 
 
+def _without_attributes(
+    rows: dict[str, list[str]], start: int, size: int, header: str, request: Request
+) -> dict[str, list[str]]:
+    """The rows with bare symbols. A colon is part of a symbol if the file reads well that way."""
+    symbols = {symbol for row in rows.values() for symbol in row[start:]}
+    bare = {symbol: _ATTRIBUTES.sub("", symbol) for symbol in symbols}
+    extended = ":" in header or any(re.match(r"\S+\s+[0-9]+:", line) for line in rows)
+    if symbols == set(bare.values()) or not (extended or len(symbols) > size):
+        return rows
+    request.warn("The attributes after the symbols are left out: pyident reads the symbols alone.")
+    return {line: row[:start] + [bare[x] for x in row[start:]] for line, row in rows.items()}
+
+
 def _examples(body: Lines, rows: dict[str, list[str]], request: Request) -> list[str]:
     """The lines of the positive examples, or all of a test set."""
     for line, row in rows.items():
@@ -102,7 +123,7 @@ def _examples(body: Lines, rows: dict[str, list[str]], request: Request) -> list
         raise no_data("no string has the label 1, and pyident learns from positive examples")
     for label, meaning in (_NEGATIVE, "rejected"), (_UNKNOWN, "unknown"):
         if labels[label]:
-            request.note(
+            request.warn(
                 f"Left out {plural(labels[label], 'string')} with the label {label} ({meaning}):"
                 " pyident learns from positive examples, and a model may allow these too."
             )

@@ -14,7 +14,7 @@ _NEXT_SENTENCE = re.compile(r"[a-z]{2}[.!?] +[A-Z]")
 
 
 def note_paragraphs(texts: Lines, request: Request) -> None:
-    sample = texts.items[:SAMPLE]
+    sample = texts.sample
     several = [text for text in sample if _NEXT_SENTENCE.search(text[:SAMPLE])]
     if 4 * len(several) > len(sample):
         request.note(

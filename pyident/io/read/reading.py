@@ -4,8 +4,8 @@ import csv
 import itertools
 import math
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,19 +19,21 @@ from pyident.io.read.characters import are_character_runs, read_character_runs
 from pyident.io.read.corpus import read_string_lines
 from pyident.io.read.counts import is_uniq_output, read_uniq_output
 from pyident.io.read.fasta import is_fasta, read_fasta
+from pyident.io.read.frames import of_frame
+from pyident.io.read.headers import head_a_table
 from pyident.io.read.images import is_image, offer_images, read_images
-from pyident.io.read.lines import SAMPLE, Lines, filled_lines, without_comments
+from pyident.io.read.lines import SAMPLE, Lines, without_comments
 from pyident.io.read.pautomac import find_header, read_pautomac
 from pyident.io.read.prose import note_paragraphs
 from pyident.io.read.request import Found, Kind, Request, Tokens, no_data
 from pyident.io.read.runs import LIKELY
 from pyident.io.read.sheet import settle_spaces, to_sheet
-from pyident.io.read.table import to_table
+from pyident.io.read.sources import open_file
+from pyident.io.read.table import Table, as_table, to_table
 from pyident.io.read.tabular import read_table
 from pyident.io.read.words import are_word_runs, read_word_runs
 from pyident.support import limits
 from pyident.support.errors import InputError, naming
-from pyident.support.text import read_text
 from pyident.support.words import printable
 
 
@@ -50,7 +52,7 @@ class Reading:
 
 
 def read_data(
-    path: str | os.PathLike[str],
+    source: Any,
     *,
     kind: Kind | None = None,
     columns: Sequence[str] = (),
@@ -60,32 +62,46 @@ def read_data(
     prefer: Shape = "draws",
     alphabet: Sequence[Outcome] = (),
     model: Model | None = None,
+    **more: Any,
 ) -> Reading:
-    """Read a file of observations, or standard input if ``path`` is "-".
+    """Read a file, standard input for "-", or a data frame. The arguments make a ``Request``."""
+    wanted = (columns,) if isinstance(columns, str) else tuple(columns)
+    request = Request(kind, wanted, tokens, header, prefer, tuple(alphabet), tuple(by), **more)
+    return read_source(source, request, model)
 
-    ``kind``, ``columns``, ``by``, ``tokens`` and ``header`` are the flags ``--as``, ``--column``,
-    ``--by``, ``--tokens`` and ``--header``. ``prefer`` is what a family takes, and holds where
-    ``kind`` is not given. A declared ``alphabet`` settles what one token or pixel is. ``model`` is
-    one that the data is for, and stands in for both.
+
+def read_source(source: Any, request: Request, model: Model | None = None) -> Reading:
+    """``model`` is one that the data is for, and says which shape and alphabet to expect.
+
     Bad input raises an ``InputError`` that names the file, the line and the cause.
     """
-    name = os.fspath(path)
-    source = "standard input" if name == "-" else name
-    wanted = (columns,) if isinstance(columns, str) else tuple(columns)
     if model is not None:
         prefer, symbols = expected(model)
-        alphabet = symbols if prefer in ("corpus", "images") else ()
-    kind = kind or ("run" if by else None)
-    request = Request(kind, wanted, tokens, header, prefer, tuple(alphabet), tuple(by))
-    with naming(printable(source)):
-        lines = filled_lines(read_text(name))
-        if model is not None and prefer in ("draws", "run") and not (tokens or wanted):
-            request = _suited(model, lines[:SAMPLE], request)
+        alphabet = tuple(symbols) if prefer in ("corpus", "images") else ()
+        request = replace(request, prefer=prefer, alphabet=alphabet)
+    with opened(source, request) as (name, content):
+        if isinstance(content, Table):
+            if request.wants_images:
+                raise InputError("images are read from lines of text, and this is a table")
+            data, layout = read_table(content, request)
+        else:
+            open_flags = not (request.tokens or request.columns or request.by)
+            if model is not None and request.prefer in ("draws", "run") and open_flags:
+                request = _suited(model, content[:SAMPLE], request)
+            data, layout = _read(content, request)
+    return Reading(data, name, layout, tuple(request.notes))
+
+
+@contextmanager
+def opened(source: Any, request: Request) -> Iterator[tuple[str, Lines | Table]]:
+    """The source's name and content. Errors in the block are given that name."""
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    name = "the data frame" if path is None else "standard input" if path == "-" else path
+    with naming(printable(name)):
         try:
-            data, layout = _read(lines, request)
+            yield name, of_frame(source) if path is None else open_file(path, request)
         except csv.Error as error:
             raise InputError(f"this is not valid CSV: {error}") from None
-    return Reading(data, source, layout, tuple(request.notes))
 
 
 def expected(model: Model) -> tuple[Shape, Sequence[Outcome]]:
@@ -126,7 +142,7 @@ def _suited(model: Model, lines: Lines, request: Request) -> Request:
     elif request.kind is None and isinstance(first, str | tuple):
         unit = "chars" if isinstance(first, str) else "words"
         others += [{"kind": "draws"}, {"kind": "corpus", "tokens": unit}]
-    short = isinstance(model, Pmf) and len(lines) == 1 and len(lines.items[0]) < LIKELY
+    short = isinstance(model, Pmf) and len(lines) == 1 and len(lines.text(0)) < LIKELY
     if short or not any(possible()):
         for flags in others:
             if (found := possible(**flags)) and all(found):
@@ -140,6 +156,8 @@ def _read(lines: Lines, request: Request) -> Found:
         raise no_data()
     if request.wants_images:
         return read_images(lines, request)
+    if head_a_table(lines, request):
+        return read_table(as_table(lines, request), request)
     if not request.needs_table and (found := find_header(lines)):
         return read_pautomac(lines, *found, request)
     if not request.needs_table and is_fasta(lines):

@@ -1,12 +1,14 @@
 """Which columns hold the outcomes, and which holds their counts."""
 
-from collections import Counter
+import numpy as np
 
-from pyident.io.read import names
+from pyident.data import names
 from pyident.io.read.cells import is_digits, is_missing_number
 from pyident.io.read.columns import Column
+from pyident.io.read.lines import joint_codes
 from pyident.io.read.request import Request, at_line, listing
 from pyident.io.read.table import Table
+from pyident.support import limits
 from pyident.support.errors import InputError
 from pyident.support.words import quote
 
@@ -17,30 +19,75 @@ _LONG = 20
 def without_row_numbers(table: Table, request: Request) -> list[Column]:
     """The columns, less a first one that the header leaves unnamed or calls an index."""
     first, *rest = table.columns
-    if not (table.header and rest and first.never_repeats and all(map(is_digits, first.sample))):
+    if not (table.header and rest and first.never_repeats):
         return table.columns
-    if first.name and not names.means_row_number(first.name):
+    if not (names.means_row_name(first.name) or all(map(is_digits, first.sample))):
         return table.columns
-    if len(rest) == 1 and (request.kind == "counts" or names.means_count(rest[0].name)):
+    if first.name and not (names.means_row_number(first.name) or _numbers_values(first, rest)):
+        return table.columns
+    if len(rest) == 1 and (request.has_counts or names.means_count(rest[0].name)):
         return table.columns  # the index of value_counts() holds the values
     request.note(f"Skipped {first} as row numbers. --column {first.position} reads it.")
     return rest
 
 
+def _numbers_values(first: Column, rest: list[Column]) -> bool:
+    """Whether the first column only numbers the values in a table of counts, as R's "X" does."""
+    *values, counts = rest
+    values = [column for column in values if not names.means_derived(column.name)]
+    numbering = first.counts_up and first.sample[0] == "1" and names.means_count(counts.name)
+    return numbering and bool(values) and tell_rows_apart(values)
+
+
 def find_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
     """The column of counts, or None if each row is one observation."""
-    if len(columns) < 2 or (chosen and request.kind in ("draws", "run")):
+    if len(columns) < 2 or (chosen and request.kind in ("draws", "run")) or request.time:
         return None
-    named = _named_counts(columns)
+    named = named_counts(columns)
     if request.kind == "counts":
         free = [column for column in columns if column not in chosen] or columns
         numeric = [column for column in free if column.is_numeric] or free
         return named if named in free else numeric[-1]
     unnamed = _counts_of_strings if request.wants_corpus else _unnamed_counts
+    if named and not chosen and any(map(_codes_persons, columns)):
+        return None
     counts = named or unnamed(columns, chosen, request)
     if counts and not chosen and request.kind in (None, "corpus"):
         _refuse_other_numbers(counts, columns[0])
     return None if counts in chosen else counts
+
+
+def _codes_persons(column: Column) -> bool:
+    return names.means_person(column.name) and column.are_codes
+
+
+def _is_measured(numbers: Column, labels: list[Column], request: Request) -> bool:
+    """Whether the names say that the numbers were observed on each row. If unsure, it asks."""
+    if names.means_measurement(numbers.name):
+        return not all(names.is_usual_name(column.name) for column in labels)
+    individuals = [column for column in labels if names.means_individual(column.name)]
+    if not individuals or any(column.are_codes for column in individuals):
+        return bool(individuals)
+    if names.means_tally(numbers.name) or request.columns or request.kind:
+        return request.kind in ("draws", "run")
+    raise InputError(
+        f"{numbers} could count each {individuals[0]}, or be observed once on each:"
+        f" pass --count {numbers.position}, or --column {numbers.position}"
+    )
+
+
+def refuse_counts_in_order(table: Table, request: Request) -> None:
+    """Refuses to read a table of counts row by row, as if each row were one step."""
+    counts = [column for column in table.columns if names.means_count(column.name)]
+    if len(counts) != 1 or not counts[0].has_naturals or counts[0] in table.select(request.columns):
+        return
+    others = [column for column in table.columns if column is not counts[0]]
+    ordering = names.means_time, names.means_step, names.means_row_number
+    if request.time or any(means(column.name) for column in others for means in ordering):
+        return
+    if others and tell_rows_apart(others):
+        advice = "pyident compare reads each group's counts" if request.by else "drop --as run"
+        raise InputError(f"{counts[0]} holds counts, which have no order and make no run: {advice}")
 
 
 def _refuse_other_numbers(counts: Column, first: Column) -> None:
@@ -57,7 +104,7 @@ def _refuse_other_numbers(counts: Column, first: Column) -> None:
         )
 
 
-def _named_counts(columns: list[Column]) -> Column | None:
+def named_counts(columns: list[Column]) -> Column | None:
     named = [c for c in columns if names.means_count(c.name)] or [
         c for c in columns if names.may_mean_count(c.name) and _may_count(c, columns)
     ]
@@ -70,14 +117,17 @@ def _may_count(column: Column, columns: list[Column]) -> bool:
     others = [other for other in columns if other is not column]
     # In "n,families", n is the value.
     leads_numbers = column is columns[0] and all(other.is_numeric for other in others)
-    return column.is_numeric and not leads_numbers and _tell_rows_apart(others)
+    return column.is_numeric and not leads_numbers and tell_rows_apart(others)
 
 
-def _tell_rows_apart(columns: list[Column]) -> bool:
+def tell_rows_apart(columns: list[Column]) -> bool:
     if any(column.never_repeats for column in columns):
         return True
-    rows = zip(*(column.cells.items for column in columns), strict=True)
-    return len(set(rows)) == len(columns[0].cells)
+    return _combinations(columns) == len(columns[0].cells)
+
+
+def _combinations(columns: list[Column]) -> int:
+    return int(joint_codes([column.cells.codes for column in columns]).max()) + 1
 
 
 def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Request) -> Column | None:
@@ -90,9 +140,15 @@ def _unnamed_counts(columns: list[Column], chosen: list[Column], request: Reques
     if counts in chosen or any(c.counts_up and names.means_time(c.name) for c in values):
         return None
     if len(values) > 1:
-        if any(c.is_numeric or c.never_repeats for c in values) or not _tell_rows_apart(values):
+        if any(c.is_numeric or c.never_repeats for c in values) or not tell_rows_apart(values):
             return None
-    elif (request.kind and values[0].is_numeric) or names.means_time(values[0].name):
+        if _is_measured(counts, values, request):
+            return None
+    elif (
+        (counts.name and values[0].never_repeats and _is_measured(counts, values, request))
+        or (request.kind and values[0].is_numeric)
+        or names.means_time(values[0].name)
+    ):
         return None
     elif doubt := _doubt(values[0], counts):
         if chosen or request.kind:
@@ -135,11 +191,13 @@ def _doubt(values: Column, counts: Column) -> InputError | None:
     """An error that says why two columns might not be values and their counts, or None."""
     flags = f"pass --as counts if {counts} holds counts, or --column to pick the observations"
     if not values.never_repeats:
-        cell = next(cell for cell, n in Counter(values.cells.items).items() if n > 1)
-        again = values.cells.items.index(cell, values.cells.items.index(cell) + 1)
-        return at_line(values.cells.line(again), f"the value {quote(cell)} comes again: {flags}")
+        cell = next(
+            cell for cell, n in values.cells[: limits.OUTCOMES + 1].tally().items() if n > 1
+        )
+        again = values.cells[values.cells.equal(cell)].line(1)
+        return at_line(again, f"the value {quote(cell)} comes again: {flags}")
     rows = len(values.cells)
-    if values.counts_up and rows >= _LONG and 2 * len(counts.cells.distinct) <= rows:
+    if values.counts_up and rows >= _LONG and 2 * counts.cells.n_distinct <= rows:
         return InputError(f"{values} could hold values or row numbers: {flags}")
     if counts.counts_up and rows > 2 and values.is_numeric and not values.counts_up:
         return InputError(
@@ -168,18 +226,12 @@ def values_beside(counts: Column, columns: list[Column], request: Request) -> li
 
 
 def only_observed(columns: list[Column], request: Request) -> Column | None:
-    """The one column that is left once those that only say which row this is are set aside.
-
-    Such columns are balanced, each value as frequent as any other, and together tell the rows
-    apart: a serial number, a date, or the factors of a full design. So is what they determine.
-    """
-    design = [c for c in columns if _is_balanced(c) and not c.has_fractions]
-    if not design or not _tell_rows_apart(design):
-        return None
-    factors = [column for column in design if not column.never_repeats]
-    left = [c for c in columns if c not in design and not any(_fixes(f, c) for f in factors)]
-    if not left and len(design) == 2 and design[0].never_repeats and factors:
-        left = factors  # a serial number, and outcomes that came out even
+    """The one column that is left once those that only say which row this is are set aside."""
+    left = _beside_design(columns)
+    if len(left) != 1 and columns[0].never_repeats:
+        left = [column for column in columns if not names.means_individual(column.name)]
+        if len(left) == len(columns) == 2:
+            left = [column for column in columns[1:] if names.means_measurement(column.name)]
     if len(left) != 1:
         return None
     others = listing(column for column in columns if column is not left[0])
@@ -189,10 +241,25 @@ def only_observed(columns: list[Column], request: Request) -> Column | None:
     return left[0]
 
 
+def _beside_design(columns: list[Column]) -> list[Column]:
+    """The columns that neither label the rows, nor follow from those that do.
+
+    Such columns are balanced, each value as frequent as any other, and together tell the rows
+    apart: a serial number, a date, or the factors of a full design.
+    """
+    design = [c for c in columns if _is_balanced(c) and not c.has_fractions]
+    if not design or not tell_rows_apart(design):
+        return []
+    factors = [column for column in design if not column.never_repeats]
+    left = [c for c in columns if c not in design and not any(_fixes(f, c) for f in factors)]
+    if not left and len(design) == 2 and design[0].never_repeats and factors:
+        return factors  # a serial number, and outcomes that came out even
+    return left
+
+
 def _is_balanced(column: Column) -> bool:
-    return column.never_repeats or len(set(Counter(column.cells.items).values())) == 1
+    return column.never_repeats or not np.ptp(np.bincount(column.cells.codes))
 
 
 def _fixes(factor: Column, column: Column) -> bool:
-    pairs = set(zip(factor.cells.items, column.cells.items, strict=True))
-    return len(pairs) == len(factor.cells.distinct)
+    return _combinations([factor, column]) == factor.cells.n_distinct

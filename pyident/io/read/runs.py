@@ -22,11 +22,15 @@ def offer_corpus(request: Request) -> None:
     request.offer("Where a line ends tells nothing. --as corpus reads it as a complete string.")
 
 
+def offer_draws(request: Request) -> None:
+    if not request.ordered:
+        request.offer("The order of the symbols is used. --as draws reads them as independent.")
+
+
 def as_runs(runs: Sequence[Sequence[Outcome] | np.ndarray], request: Request) -> Draws | Run:
     if not runs:
         raise no_data()
     if request.kind == "draws":
         return Draws(runs[0] if len(runs) == 1 else list(chain.from_iterable(runs)))
-    if not request.ordered:
-        request.offer("The order of the symbols is used. --as draws reads them as independent.")
+    offer_draws(request)
     return Run(*runs)

@@ -14,7 +14,7 @@ _GROUPED_COUNT = re.compile(r"([^,]+) \d{1,3}(,\d{3})+")
 
 def find_separator(lines: Lines, request: Request) -> str | None:
     """The punctuation mark that parts most lines alike, else a space if any line has one."""
-    sample = [_QUOTED.sub("q", line[: 10 * SAMPLE]) for line in lines.items[:SAMPLE]]
+    sample = [_QUOTED.sub("q", line[: 10 * SAMPLE]) for line in lines.sample]
     # A tab at the edge of a line is as likely to be padding.
     trimmed = [line.strip() for line in sample]
     has_cells = request.needs_table or request.wants_corpus or request.wants_images

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import repeat
-from operator import itemgetter
 
 import numpy as np
+import pyarrow.compute as pc
 
+from pyident.io.read import arrow
+from pyident.io.read.body import parse_body
 from pyident.io.read.cells import as_text, is_number, unquote
-from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Numbered, Row, Rows, matching
+from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Row, Rows
 from pyident.io.read.request import Request, at_line, no_data
 from pyident.io.read.separators import PUNCTUATION, find_separator
 from pyident.support.words import plural
@@ -27,22 +28,30 @@ class Sheet:
 
     lines: Lines
     separator: str | None
-    split: Callable[[str], Row]
+    own_split: Callable[[str], Row] | None = None  # where the separator does not say it all
+
+    def split(self, line: str) -> Row:
+        return self.own_split(line) if self.own_split else _split_at(self.separator, line)
 
     @cached_property
     def sample(self) -> Rows:
         """The first and the last rows, on which the layout is judged."""
-        return self.lines.ends().apply(self.split)
+        return self.lines.ends().split(self.split)
 
     @property
     def rows(self) -> Rows:
-        return self.sample if len(self.sample) == len(self.lines) else self.lines.apply(self.split)
+        return self.sample if len(self.sample) == len(self.lines) else self.lines.split(self.split)
 
-    def columns(self, body: Lines, width: int) -> list[list[str]]:
-        """The cells of some of the lines. Rows may differ only in empty cells at their ends."""
-        if cells := self._plain_cells(body, width):
-            return [cells[index::width] for index in range(width)]
-        rows = body.apply(self.split)
+    def columns(self, body: Lines, width: int, *, pad: bool = False) -> list[Lines]:
+        """The cells of some of the lines. Rows may differ only in empty cells at their ends.
+
+        With ``pad``, a row may also leave those cells out.
+        """
+        if not self.own_split and (cells := parse_body(body, self.separator, width)):
+            return cells
+        rows = body.split(self.split)
+        if pad:
+            rows = rows.apply(lambda row: row + ("",) * (width - len(row)))
         usual = [row for row in rows.items[:SAMPLE] if len(row) == width] or rows.items[:1]
         if set(map(len, rows.items)) != {width}:
             while width > 1 and not any(any(row[width - 1 :]) for row in usual):
@@ -54,55 +63,44 @@ class Sheet:
                         f"the rows are ragged: this one has {plural(len(row), 'column')},"
                         f" and line {rows.line_of(usual[0])} has {width}",
                     )
-        return [list(map(itemgetter(index), rows.items)) for index in range(width)]
-
-    def _plain_cells(self, body: Lines, width: int) -> list[str] | None:
-        """Every cell in one list, if no line needs care. Millions of rows are quick this way."""
-        mark = self.separator
-        text = (mark or "").join(body.items)
-        if '"' in text or mark == " ":
-            return None
-        if mark is None:
-            return list(map(str.strip, body.items)) if width == 1 else None
-        if set(map(str.count, body.items, repeat(mark))) != {width - 1}:
-            return None
-        return list(map(str.strip, text.split(mark)))
+        return [Lines.of(rows.numbers, [row[i] for row in rows.items]) for i in range(width)]
 
 
 def to_sheet(lines: Lines, request: Request) -> Sheet:
     if request.tokens != "words":
         lines = _join_quoted_lines(lines)
     separator: str | None
-    if declared := re.fullmatch(r'"?sep=([,;\t|])"?', lines.items[0]):  # Excel's own hint
+    if declared := re.fullmatch(r'"?sep=([,;\t|])"?', lines.text(0)):  # Excel's own hint
         lines, separator = lines[1:], declared[1]
     else:
         separator = find_separator(lines, request)
     if separator not in (None, " "):
         # Rows of empty cells, and rules such as |---|---|.
         filler = f' \t\xa0"{separator}'
-        lines = lines.without(matching(lines, f"[{filler}]*(:?[-=]{{3}}[-=:{filler}]*)?"))
+        lines = lines[~lines.matching(f"[{filler}]*(:?[-=]{{3}}[-=:{filler}]*)?", f"{filler}-=:")]
     if not lines:
         raise no_data()
     if separator in (None, " ") and _are_labels_with_counts(lines):
         return Sheet(lines, None, _split_label)
-    sheet = Sheet(lines, separator, partial(_split_at, separator))
+    sheet = Sheet(lines, separator)
     return _with_aligning_tabs(sheet) if separator == "\t" else sheet
 
 
 def _join_quoted_lines(lines: Lines) -> Lines:
     """The lines, with each quoted cell that has line breaks put on one line."""
-    if '"' not in "".join(lines.items):
+    if not lines.hold('"'):
         return lines
-    items = lines.items.copy()
-    keep = np.ones(len(items), bool)
-    unpaired = (index for index, line in enumerate(lines.items) if line.count('"') % 2)
+    unpaired = iter(
+        np.flatnonzero(arrow.to_numpy(pc.count_substring(lines.texts, '"')) % 2).tolist()
+    )
+    joined, keep = {}, np.ones(len(lines), bool)
     for start in unpaired:
-        if _OPENING_QUOTE.search(items[start]) and not _ENDS_IN_COUNT.search(items[start]):
+        if _OPENING_QUOTE.search(first := lines.text(start)) and not _ENDS_IN_COUNT.search(first):
             if (end := next(unpaired, None)) is None:
                 raise at_line(lines.line(start), "a quotation mark is not closed")
-            items[start] = " ".join(items[start : end + 1])
+            joined[start] = " ".join(lines.texts[start : end + 1].to_pylist())
             keep[start + 1 : end + 1] = False
-    return Numbered(items, lines.numbers).where(keep)
+    return lines.changed(joined)[keep]
 
 
 def _split_at(separator: str | None, line: str) -> Row:
@@ -121,9 +119,9 @@ def _split_at(separator: str | None, line: str) -> Row:
 
 def _are_labels_with_counts(lines: Lines) -> bool:
     """Whether most lines are like "round=5474" or "round: 5474", each with a label of its own."""
-    matches = [_LABEL_AND_COUNT.fullmatch(line[:SAMPLE]) for line in lines.items[:SAMPLE]]
+    matches = [_LABEL_AND_COUNT.fullmatch(line[:SAMPLE]) for line in lines.sample]
     labels = {match[1] for match in matches if match and is_number(match[2])}
-    return 2 * len(labels) > len(matches) and len(set(lines.items[:SAMPLE])) == len(matches)
+    return 2 * len(labels) > len(matches) and len(set(lines.sample)) == len(matches)
 
 
 def _split_label(line: str) -> Row:
@@ -133,9 +131,9 @@ def _split_label(line: str) -> Row:
 
 def _with_aligning_tabs(sheet: Sheet) -> Sheet:
     """The sheet with repeated tabs read as one, if they were typed to line the columns up."""
-    packed = {_pack_tabs(line).count("\t") for line in sheet.lines.items[:SAMPLE]}
+    packed = {_pack_tabs(line).count("\t") for line in sheet.lines.sample}
     if len(packed) == 1 and len(set(map(len, sheet.sample.items))) > 1:
-        return Sheet(sheet.lines.apply(_pack_tabs), "\t", sheet.split)
+        return Sheet(sheet.lines.apply(_pack_tabs), "\t")
     return sheet
 
 
@@ -156,7 +154,7 @@ def settle_spaces(sheet: Sheet, request: Request) -> Sheet:
                 "Each line is one value, spaces included. --column picks one of its words,"
                 " and --tokens words reads it as a run of words."
             )
-        return Sheet(sheet.lines, None, partial(_split_at, None))
+        return Sheet(sheet.lines, None)
     if len({len(row) for row in counted}) > 1:
         end = max(-1, 0, key=lambda end: sum(is_number(row[end]) for row in counted))
         labels = [row[:-1] if end else row[1:] for row in counted]

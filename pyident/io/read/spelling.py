@@ -1,32 +1,45 @@
 """Labels that are one word, typed in several ways."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
+
 from pyident.io.read.lines import Lines
-from pyident.io.read.request import Request
-from pyident.support.words import quote
+from pyident.io.read.request import Request, listing
+from pyident.support.arrays import Codes
+from pyident.support.words import plural, quote
 
 _KEPT_APART = "Labels that differ only in case"
 
 
 def in_one_spelling(labels: Lines, request: Request) -> list[str]:
-    """Each label in its commonest spelling, unless case has a meaning, as in genotypes."""
+    """The distinct labels in their commonest spellings, unless case has a meaning."""
     alike = _spellings(labels.distinct)
     if not alike or request.tokens == "words":
-        return labels.items
+        return labels.distinct
     if any(_case_matters(label) for group in alike for label in group):
         note_case(labels.distinct, request)
-        return labels.items
-    counts = Counter(labels.items)
+        return labels.distinct
+    counts = labels.tally()
     usual = {label: max(group, key=counts.__getitem__) for group in alike for label in group}
-    rare = next(label for label in usual if usual[label] != label)
-    request.note(
-        f"Spellings of one word are merged: {quote(rare)} on line {labels.line_of(rare)} is read"
-        f" as {quote(usual[rare])}. --tokens words keeps them apart."
+    merged = [
+        f"{quote(label)} ({plural(counts[label], 'row')}) as {quote(usual[label])}"
+        for label in usual
+        if usual[label] != label
+    ]
+    request.warn(
+        f"Spellings of one word are merged: read {listing(merged, most=5)}."
+        " --tokens words keeps them apart."
     )
-    return labels.apply(lambda label: usual.get(label, label)).items
+    return [usual.get(label, label) for label in labels.distinct]
+
+
+def label_codes(labels: Lines, request: Request) -> tuple[list[str], Codes]:
+    """The distinct labels once spellings are merged, and each row's index among them."""
+    index: dict[str, int] = {}
+    codes = [index.setdefault(label, len(index)) for label in in_one_spelling(labels, request)]
+    return list(index), np.array(codes, np.int32)[labels.codes]
 
 
 def note_case(labels: Iterable[str], request: Request, what: str = "outcomes") -> None:

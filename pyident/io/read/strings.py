@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from pyident.data.encoding import Encoded
 from pyident.data.outcomes import Outcome
-from pyident.data.tokens import String
 from pyident.io.read import margins
-from pyident.io.read.cells import is_bin, is_digits, is_number, is_padded
+from pyident.io.read.cells import NULL, is_bin, is_digits, is_number, is_padded
 from pyident.io.read.lines import SAMPLE, Lines
+from pyident.io.read.looks import are_formal_strings
 from pyident.io.read.prose import in_known_words, note_paragraphs, note_unknown_words
-from pyident.io.read.request import Request
+from pyident.io.read.request import Request, at_line
 from pyident.io.read.spelling import note_case
 from pyident.support import limits
 from pyident.support.words import quote
@@ -19,14 +20,11 @@ _MARKS = ",;|"
 _DIGIT = re.compile("[0-9]")
 _LISTED = re.compile(rf"[^\s{_MARKS}]+")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,99}")
-# A name, a numbered label such as "day12", or a date or a time.
-_LABEL = re.compile(r"[A-Z][a-z]+|\D*\d+|\d+([-/:.]\d+)+")
-_GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
 
 
 def some(texts: Lines) -> list[str]:
     """The distinct texts on which to judge them all. A sorted file starts with few."""
-    return list(dict.fromkeys(texts.items[: 100 * SAMPLE]))[:SAMPLE]
+    return list(texts.texts[: 100 * SAMPLE].unique()[:SAMPLE].to_pylist())
 
 
 def _are_lists(texts: Sequence[str]) -> bool:
@@ -62,23 +60,24 @@ def look_like_strings(texts: Sequence[str], request: Request) -> bool:
     if split is not str:
         if all(map(is_number, tokens)):  # a table has one width, but for a slip or two
             return len(set(lengths)) > 2 and 3 * max(map(lengths.count, lengths)) < 2 * len(lengths)
-        return sum(lengths) >= 3 * len(strings) or (max(lengths) > 1 and len(strings) > len(tokens))
-    if len(strings) < len(tokens):
-        return False
-    asked, even = request.prefer == "sequences", len(set(lengths)) == 1
+        if max(lengths) < 2 or sum(lengths) >= 3 * len(strings):
+            return max(lengths) > 1
+        if len(strings) > 2 and all(len(token) == 1 for token in tokens):
+            return True
+        # Pairs such as "red circle" are labels, however many of them there are.
+        return (request.prefer == "sequences" or max(lengths) > 2) and len(strings) > len(tokens)
+    asked = request.prefer == "sequences"
     if 2 * sum(is_number(text) or is_bin(text) for text in texts) > len(texts):
         digits = all(map(is_digits, tokens)) and any(map(is_padded, texts))
-        return digits and (asked or len(set(lengths)) > 2)
-    if asked:
+        return digits and len(strings) >= len(tokens) and (asked or len(set(lengths)) > 2)
+    if asked and len(strings) >= len(tokens):
         return max(lengths) > 1
-    genotypes = even and all(map(_GENOTYPE.fullmatch, texts))
-    labels = 10 * sum(bool(_LABEL.fullmatch(text)) for text in texts) > 9 * len(texts)
-    return max(lengths) > 2 and not (genotypes or labels)
+    return are_formal_strings([text[:SAMPLE] for text in texts if text])
 
 
 def are_spaced_columns(texts: Lines) -> bool:
     """Whether the words line up under a header, or a column of them always has digits."""
-    rows = texts[:SAMPLE].apply(lambda text: tuple(text.split()))
+    rows = texts[:SAMPLE].split(lambda text: tuple(text.split()))
     if len(rows.items[0]) < 2 or len(set(map(len, rows.items))) > 1:
         return False
     columns = zip(*rows.items[1:], strict=True)
@@ -94,17 +93,21 @@ def settled(texts: Lines, request: Request) -> Request:
 
 def refuse_too_many(texts: Lines) -> None:
     """Refuses too many distinct texts before they are split into tokens, which takes far longer."""
-    limits.require(len(texts.distinct), limits.STRINGS, "distinct strings")
+    limits.require(texts.n_distinct, limits.STRINGS, "distinct strings")
 
 
-def read_strings(texts: Lines, request: Request) -> tuple[Sequence[String], str]:
+def read_strings(texts: Lines, request: Request) -> tuple[Encoded, str]:
     """The strings, and what their tokens are called."""
     refuse_too_many(texts)
     request.offer("The values are read as strings of tokens. --as draws reads them as labels.")
+    if NULL in texts.distinct:
+        raise at_line(
+            texts.line_of(NULL), "a string is missing: --drop-missing drops all such rows"
+        )
     if "" in texts.distinct:
         request.note(
             f"An empty value, as on line {texts.line_of('')}, is the empty string."
-            " If it marks a missing value, remove it."
+            " If it marks a missing value, pass --drop-missing."
         )
     split = splitter(some(texts), request)
     if split is str:
@@ -116,14 +119,13 @@ def read_strings(texts: Lines, request: Request) -> tuple[Sequence[String], str]
                 f"A space, as in {quote(spaced)} on line {texts.line_of(spaced)}, is read as a"
                 " token. --tokens words splits at spaces."
             )
-        return texts.items, "characters"
+        return Encoded(texts.distinct, texts.codes), "characters"
     if not (request.tokens or request.alphabet):
         request.note("The tokens are words, with any punctuation. --tokens chars reads characters.")
     note_paragraphs(texts, request)
     rows = in_known_words(list(map(split, texts.distinct)), request)
     note_unknown_words(texts, rows, request)
-    strings = dict(zip(texts.distinct, as_tokens(rows, request), strict=True))
-    return list(map(strings.__getitem__, texts.items)), "words"
+    return Encoded(as_tokens(rows, request), texts.codes), "words"
 
 
 def as_tokens(rows: Sequence[Sequence[str]], request: Request) -> list[tuple[Outcome, ...]]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyident.io.read import margins, names
-from pyident.io.read.cells import is_digits, is_word
+from pyident.data import names
+from pyident.io.read import headers, margins
+from pyident.io.read.cells import is_word
 from pyident.io.read.columns import Column
-from pyident.io.read.lines import SAMPLE, Lines, Numbered, Rows, note_skipped
+from pyident.io.read.lines import Index, Lines, Rows, note_skipped
 from pyident.io.read.request import Request, listing, no_data
-from pyident.io.read.sheet import Sheet
+from pyident.io.read.sheet import Sheet, settle_spaces, to_sheet
 from pyident.support.errors import InputError
 from pyident.support.words import quote
 
@@ -23,11 +24,16 @@ class Table:
         return len(self.columns[0].cells)
 
     def row(self, index: int) -> Rows:
-        cells = tuple(column.cells.items[index] for column in self.columns)
-        return Numbered([cells], self.columns[0].cells.numbers[[index]])
+        cells = tuple(column.cells.text(index) for column in self.columns)
+        return Rows(self.columns[0].cells.numbers[[index]], [cells])
 
-    def part(self, rows: slice) -> "Table":
-        return replace(self, columns=[replace(c, cells=c.cells[rows]) for c in self.columns])
+    def part(self, rows: Index) -> "Table":
+        return replace(self, columns=[column.part(rows) for column in self.columns])
+
+    def same(self, columns: list[Column]) -> list[Column]:
+        """This table's parts of columns that were taken from another part of it."""
+        by_position = {column.position: column for column in self.columns}
+        return [by_position[column.position] for column in columns]
 
     def select(self, wanted: tuple[str, ...], flag: str = "--column") -> list[Column]:
         """The columns that the flag names."""
@@ -51,38 +57,63 @@ class Table:
         raise InputError(f"there is no column {quote(name)}: the file has {listing(self.columns)}")
 
 
+def as_table(lines: Lines, request: Request) -> Table:
+    """Lines that are known to be a table."""
+    if not lines:
+        raise no_data()
+    sheet = headers.with_corner(to_sheet(lines, request), request)
+    if sheet.separator == " " and headers.numbered_header(sheet.sample.items, request) is None:
+        sheet = settle_spaces(sheet, request)
+    return to_table(sheet, request)
+
+
 def to_table(sheet: Sheet, request: Request) -> Table:
     """The columns that hold anything, without the title and the footnotes around them."""
     rows = sheet.sample
-    width = margins.usual_width(rows.items)
-    top = margins.title_length(rows, width, request)
-    foot = margins.footnote_length(rows[top:], width)
+    numbering = headers.numbered_header(rows.items, request)
+    if numbering is None:
+        width = margins.usual_width(rows.items)
+        top = margins.title_length(rows, width, request)
+        if _is_title_of_series(rows[top:], sheet.lines[top:], request):
+            top += 1
+        foot = margins.footnote_length(rows[top:], width)
+    else:  # the rows of a wide table may stop short
+        top, width = numbering, len(rows.items[numbering])
+        foot = margins.prose_length(rows[top + 1 :], sheet.separator)
     note_skipped(request, "a title", rows[:top])
     note_skipped(request, "a footnote", rows[len(rows) - foot :])
     rows, lines = rows[top : len(rows) - foot], sheet.lines[top : len(sheet.lines) - foot]
-    start = int(_has_header(rows, lines, request))
+    start = int(numbering is not None or _has_header(rows, lines, request))
     if start:
         lines = _without_repeated_header(lines, width, request)
-    numbers = lines.numbers[start:]
     columns = [
-        Column(Numbered(cells[start:], numbers), position, cells[0] if start else "")
-        for position, cells in enumerate(sheet.columns(lines, width), 1)
+        Column(cells[start:], position, cells.text(0) if start else "")
+        for position, cells in enumerate(sheet.columns(lines, width, pad=numbering is not None), 1)
     ]
     # An empty column of counts, or one that was asked for, is an error to report later.
     columns = [
-        c
-        for c in columns
-        if any(c.cells.items) or names.means_count(c.name) or request.asks_for([c.name])
+        c for c in columns if c.is_filled or names.means_count(c.name) or request.asks_for([c.name])
     ] or columns[:1]
-    header = Numbered([tuple(column.name for column in columns)], lines.numbers[:1])
+    header = Rows(lines.numbers[:1], [tuple(column.name for column in columns)])
     return Table(columns, header if start else None)
+
+
+def _is_title_of_series(rows: Rows, lines: Lines, request: Request) -> bool:
+    """Whether a line that could name the only column is a title above pandas' own header."""
+    first = rows.items[0]
+    is_title = len(first) == 1 and (rows.gap_before(1) or first[0].count(" ") > 1)
+    if request.header is not None or not is_title or len(rows) < 3 or not is_word(first[0]):
+        return False
+    return headers.is_default_header(rows[1:], lines[1:], replace(request, notes=[]))
 
 
 def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
     if request.header is not None:
         return request.header
     first = rows.items[0]
-    if request.asks_for(first) or _has_empty_corner(rows):
+    if request.asks_for(first) or headers.has_corner(rows, request):
+        return True
+    if headers.is_default_header(rows, lines, request):
         return True
     if len(rows) == 1:
         return all(map(is_word, first)) and any(map(names.is_usual_name, first))
@@ -93,7 +124,7 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
         if named < 2 and not known:
             request.note(f"Line {rows.line(0)}, {text}, is a header. --no-header reads it as data.")
         return True
-    if all(map(is_word, first)) and lines.items.count(lines.items[0]) == 1:
+    if all(map(is_word, first)) and lines.count(lines.text(0)) == 1:
         request.note(
             f"Line {rows.line(0)}, {text}, is read as data, though it occurs only once."
             " --header reads it as a header."
@@ -101,26 +132,15 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
     return False
 
 
-def _has_empty_corner(rows: Rows) -> bool:
-    """Whether the first row is a pandas header such as ",0": no index name, numbered columns."""
-    first = rows.items[0]
-    return (
-        len(rows) > 1
-        and first == ("", *map(str, range(len(first) - 1)))
-        and all(is_digits(row[0]) for row in rows.items[1:SAMPLE])
-    )
-
-
 def _without_repeated_header(lines: Lines, width: int, request: Request) -> Lines:
     """The lines without later copies of the header, as in files joined end to end.
 
     A header that was forced on a list may be a value too, so there the copies stay.
     """
-    header = lines.items[0]
-    if lines.items.count(header) > 1 and (width > 1 or request.header is None):
-        again = lines.line(lines.items.index(header, 1))
-        request.note(f"Skipped the header where it comes again, from line {again}.")
-        lines = lines.where(np.array([True, *map(header.__ne__, lines.items[1:])]))
+    again = np.append(False, lines[1:].equal(lines.text(0)))
+    if again.any() and (width > 1 or request.header is None):
+        request.note(f"Skipped the header where it comes again, from line {lines[again].line(0)}.")
+        lines = lines[~again]
     if len(lines) == 1:
         raise no_data("there is a header and nothing below it")
     return lines

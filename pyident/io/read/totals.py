@@ -1,8 +1,9 @@
 """The row of a table that adds up the others."""
 
+import math
 from dataclasses import replace
 
-from pyident.io.read import names
+from pyident.data import names
 from pyident.io.read.cells import is_number, is_word
 from pyident.io.read.columns import read_counts
 from pyident.io.read.lines import note_skipped
@@ -10,17 +11,24 @@ from pyident.io.read.request import Request, at_line
 from pyident.io.read.table import Table
 from pyident.support.words import quote
 
+# From this total on, in units of what the counts share, a row seldom equals it by chance.
+_LARGE = 50
 
-def above_total(table: Table) -> Table:
+
+def above_total(table: Table, request: Request) -> Table:
     """The table without its last row, if that alone is labelled as a total."""
+    if request.totals is not None:
+        return table.part(slice(-1)) if request.totals and len(table) > 1 else table
     for column, cell in zip(table.columns, table.row(-1).items[0], strict=True):
-        if len(table) > 1 and names.means_total(cell) and column.cells.items.count(cell) == 1:
+        if len(table) > 1 and names.means_total(cell) and column.cells.count(cell) == 1:
             return table.part(slice(-1))
     return table
 
 
 def without_total(table: Table, request: Request) -> Table:
     """A table whose last column is counts, less a first or last row that is their total."""
+    if request.totals is False:
+        return table
     for index, rows in (-1, slice(-1)), (0, slice(1, None)):
         if len(table) > 1 and _is_total(table, index, rest := table.part(rows), request):
             note_skipped(request, "the total", table.row(index))
@@ -39,24 +47,29 @@ def _is_total(table: Table, index: int, rest: Table, request: Request) -> bool:
     row = table.row(index)
     *labels, count = row.items[0]
     label = next(filter(None, labels), "")
+    said = names.means_total(label) or (bool(request.totals) and index == -1)
     if not is_number(count):
-        return names.means_total(label)
+        return said
     total = sum(read_counts(rest.columns[-1], replace(request, notes=[])))
     if table.columns[-1].number(count) != total:
-        if names.means_total(label) and index == -1:
+        if said and index == -1:
             raise at_line(
                 row.line(0),
                 f"the total is given as {quote(count)}, but the counts above add up to {total:,}",
             )
         return False
+    if said:
+        return True
     if request.wants_corpus and not label and index == -1:
         raise at_line(
             row.line(0),
             "this could be the total or the count of the empty string:"
-            " label it Total, or move it up",
+            " label it Total, or pass --totals or --no-totals",
         )
-    if names.means_total(label) or request.wants_corpus:
-        return names.means_total(label)
+    if request.wants_corpus:
+        return False
+    if names.key(label) in ("all", "sum", "overall") and not rest.columns[0].is_numeric:
+        return _is_margin(label, row.line(0), rest, total, request)
     # A word under a column of numbers is a total in any language.
     is_last_word = index == -1 and len(rest) > 1 and is_word(label)
     if names.may_mean_total(label) or (
@@ -64,8 +77,29 @@ def _is_total(table: Table, index: int, rest: Table, request: Request) -> bool:
     ):
         return True
     if is_last_word:
-        request.note(
+        request.warn(
             f"{quote(label)} on line {row.line(0)} is read as an outcome, though its count is the"
-            " sum of the others. If it is their total, remove it or label it Total."
+            " sum of the others. If it is their total, pass --totals."
         )
     return False
+
+
+def _is_margin(label: str, line: int, rest: Table, total: int, request: Request) -> bool:
+    """Whether a label that could be an outcome, with the sum of the others, is their total."""
+    counts = read_counts(rest.columns[-1], replace(request, notes=[]))
+    large = total >= _LARGE * max(1, math.gcd(*counts))
+    quantifiers = any(map(names.means_quantity, rest.columns[0].cells.distinct))
+    if quantifiers and not large:
+        request.warn(
+            f"{quote(label)} on line {line} is read as an outcome, though its count is the sum of"
+            " the others. If it is their total, pass --totals."
+        )
+        return False
+    # pandas and R call their margins so.
+    if not quantifiers and (large or label in ("All", "Sum")):
+        return True
+    raise at_line(
+        line,
+        f"{quote(label)} could be an outcome, or the total of the other counts:"
+        " pass --no-totals or --totals",
+    )

@@ -1,61 +1,81 @@
-"""A table with one trial a row, as one run or as a run for each participant."""
+"""A table with one trial or event a row, as one run, or a run or string for each case."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
 
-from pyident.data.kinds import Run
-from pyident.data.outcomes import Outcome
-from pyident.io.read import names
-from pyident.io.read.cells import is_digits
-from pyident.io.read.columns import Column
-from pyident.io.read.lines import SAMPLE
+import numpy as np
+
+from pyident.data import names
+from pyident.io.read.columns import Column, read_joint
+from pyident.io.read.lines import joint_codes
+from pyident.io.read.missing import complete, present
 from pyident.io.read.request import Found, Request, listing
-from pyident.io.read.spelling import in_one_spelling
+from pyident.io.read.sequences import as_sequences
+from pyident.io.read.spelling import label_codes
 from pyident.io.read.table import Table
+from pyident.io.read.times import in_time_order, note_disorder
 from pyident.support.errors import InputError
 
 
-def read_trials(
-    outcomes: list[Outcome], layout: str, table: Table, observed: list[Column], request: Request
-) -> Found:
-    """The outcomes of the rows, parted by the columns that ``--by`` names."""
-    others = [column for column in table.columns if column not in observed]
-    if not (by := table.select(request.by, "--by")):
-        _note_sources(others, request)
-        _note_disorder([range(len(table))], others, request)
-        return Found(Run(outcomes), layout)
+def as_event_log(table: Table, request: Request) -> Request:
+    """The request with the flags for an event log, if the header names a case and an activity."""
+    cases, activities, times = (
+        [column.name for column in table.columns if means(column.name)]
+        for means in (names.means_case, names.means_activity, names.means_time)
+    )
+    if request.columns or request.has_counts or request.kind == "draws" or len(activities) != 1:
+        return request
+    if request.by:
+        return replace(request, columns=tuple(activities))
+    if len(cases) != 1 or any(names.means_count(column.name) for column in table.columns):
+        return request
+    if len(times) > 1 and not request.time:
+        named = listing(table.select(tuple(times)))
+        raise InputError(f"{named} could each give the order of the events: pick one with --time")
+    kind = request.kind or ("run" if request.prefer == "run" else "corpus")
+    if kind == "corpus":
+        request.offer("Each case is read as complete. --as run reads it as cut off at any point.")
+    time = request.time or tuple(times)
+    return replace(request, kind=kind, columns=tuple(activities), by=tuple(cases), time=time)
+
+
+def read_trials(table: Table, observed: list[Column], layout: str, request: Request) -> Found:
+    """The rows in the order of ``--time``, parted by the columns that ``--by`` names."""
+    by, times = table.select(request.by, "--by"), table.select(request.time, "--time")
+    for flag, columns in ("--by", by), ("--time", times):
+        if both := next(filter(observed.__contains__, columns), None):
+            raise InputError(f"both --column and {flag} name {both}")
+    if by or times:
+        table = complete(table, [*by, *times], request)
+        observed, by, times = map(table.same, (observed, by, times))
     for column in by:
-        if column in observed:
-            raise InputError(f"both --column and --by name {column}")
-        if "" in column.cells.distinct:
-            raise column.refuse("", f"the cell in {column} is empty: each row must name its run")
-    runs: dict[tuple[str, ...], list[int]] = {}
-    labels = [in_one_spelling(column.cells, request) for column in by]
-    for row, label in enumerate(zip(*labels, strict=True)):
-        runs.setdefault(label, []).append(row)
-    _note_disorder(list(runs.values()), others, request)
-    data = Run(*([outcomes[row] for row in rows] for rows in runs.values()))
-    return Found(data, f"{layout}; a run for each {listing(by)}")
+        column.require_labels("run")
+    runs = np.zeros(len(table), np.int32)
+    if by:
+        runs = joint_codes([label_codes(column.cells, request)[1] for column in by])
+        layout += f"; a {'string' if request.wants_corpus else 'run'} for each {listing(by)}"
+    unused = [column for column in table.columns if column not in (*observed, *by, *times)]
+    _note_unused(unused, bool(by), request)
+    if times:
+        layout += f"; in the order of {listing(times)}"
+    else:
+        note_disorder(table, runs, unused, request)
+    kept = present(observed, request)
+    symbols = read_joint(Table(observed).part(kept).columns, request)
+    if by or times:
+        order = in_time_order(runs, times, request)
+        symbols = symbols[(np.cumsum(kept) - 1)[order[kept[order]]]]
+        runs, kept = runs[order], kept[order]
+    return Found(as_sequences(symbols, runs, kept, request), layout)
 
 
-def _note_sources(columns: list[Column], request: Request) -> None:
+def _note_unused(columns: list[Column], parted: bool, request: Request) -> None:
     for column in columns:
-        if names.means_source(column.name) and 1 < len(column.cells.distinct) < len(column.cells):
-            request.note(
+        if names.means_count(column.name):
+            request.warn(f"Each row is one symbol, whatever its {column}.")
+    for column in () if parted else columns:
+        if names.means_source(column.name) and not column.never_repeats and not column.is_constant:
+            request.warn(
                 f"All rows are one run, whatever their {column}."
                 f" --by {column} gives each a run of its own."
             )
             return
-
-
-def _note_disorder(runs: Sequence[Sequence[int]], columns: list[Column], request: Request) -> None:
-    for column in (column for column in columns if names.means_trial(column.name)):
-        cells = column.cells.items
-        for before, row in (pair for rows in runs for pair in pairwise(rows[:SAMPLE])):
-            numbered = is_digits(cells[before]) and is_digits(cells[row])
-            if numbered and column.number(cells[row]) < column.number(cells[before]):
-                request.note(
-                    f"{column} goes back on line {column.cells.line(row)}, within a run. The rows"
-                    " are read in the file's order: sort them, or part them with --by."
-                )
-                return

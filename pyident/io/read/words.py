@@ -1,14 +1,19 @@
 """Runs of values parted by spaces or punctuation, one a line."""
 
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 
-from pyident.io.read import margins, names
-from pyident.io.read.cells import is_number, is_word, mostly_numbers
-from pyident.io.read.columns import as_column, read_outcomes
-from pyident.io.read.lines import MARGIN, SAMPLE, Row, Rows, note_skipped
+from pyident.data import names
+from pyident.data.kinds import Draws
+from pyident.io.read import margins
+from pyident.io.read.cells import is_number, is_word, mostly_numbers, numbered
+from pyident.io.read.columns import Column, as_column, read_outcomes
+from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Row, Rows, note_skipped
+from pyident.io.read.missing import present
 from pyident.io.read.request import Found, Request
-from pyident.io.read.runs import LIKELY, POSSIBLE, as_runs, offer_corpus, refuse_lone_header
+from pyident.io.read.runs import LIKELY, POSSIBLE, offer_corpus, offer_draws, refuse_lone_header
+from pyident.io.read.sequences import as_sequences
 from pyident.io.read.sheet import Sheet
+from pyident.support.words import quote
 
 
 def are_word_runs(sheet: Sheet, request: Request) -> bool:
@@ -69,6 +74,9 @@ def _title_length(rows: Rows, request: Request) -> int:
     """How many first rows are foreign to the much longer rows below them."""
     if request.header is False:
         return 0
+    first, *rest = rows.items[0]
+    if first.count(" ") > 1 and not any(rest) and _is_foreign(rows, 0) and len(rows) > 2:
+        return 1 + _title_length(rows[1:], request) if rows.line(0) < MARGIN else 0
     longest = max(map(len, rows.items[:SAMPLE]))
     length = 0
     while length < MARGIN and _is_foreign(rows, length) and 2 * len(rows.items[length]) < longest:
@@ -82,17 +90,37 @@ def read_word_runs(rows: Rows, request: Request) -> Found:
     rows = rows[top:].apply(trimmed)
     if len(rows) == 1 and all(map(is_word, rows.items[0][:SAMPLE])):
         refuse_lone_header(len(set(rows.items[0])) == len(rows.items[0]), request)
+    rows = _without_names(rows, request)
     column = as_column(rows)
-    symbols = read_outcomes(column, request)
+    kept = present([column], request, "value")
+    symbols = read_outcomes(column.part(kept), request)
     if len(rows) == 1 and column.has_naturals and column.never_repeats:
         request.offer("Each number is one observation. --as counts reads the numbers as counts.")
-    runs = [symbols[a:b] for a, b in pairwise([0, *accumulate(map(len, rows.items))])]
-    if len(runs) > 1 and request.tokens is None:
+    if len(rows) > 1 and request.tokens is None:
         request.note("Each line is a run of values. --column reads the lines as rows of a table.")
-    if len(runs) > 1:
+    if len(rows) > 1:
         offer_corpus(request)
-    layout = "one line of values" if len(runs) == 1 else "one run of values a line"
-    return Found(as_runs(runs, request), layout)
+    layout = "one line of values" if len(rows) == 1 else "one run of values a line"
+    if request.kind == "draws":
+        return Found(Draws(symbols), layout)
+    offer_draws(request)
+    return Found(as_sequences(symbols, column.cells.numbers, kept, request), layout)
+
+
+def _without_names(rows: Rows, request: Request) -> Rows:
+    """The rows without their first cells, if those are codes that occur nowhere else."""
+    first = Column(Lines.of(rows.numbers[:SAMPLE], [row[0] for row in rows.items[:SAMPLE]]))
+    rest = {cell for row in rows.items[:SAMPLE] for cell in row[1:SAMPLE]}
+    named = (
+        len(rows) > 2 and first.are_codes and first.never_repeats and rest.isdisjoint(first.sample)
+    )
+    if request.tokens or not named or any(map(numbered, rest)):
+        return rows
+    request.warn(
+        f"The first cell of each line, such as {quote(first.sample[0])}, is read as the name of"
+        " its run. --tokens words reads it as a symbol."
+    )
+    return rows.apply(lambda row: row[1:])
 
 
 def trimmed(row: Row) -> Row:

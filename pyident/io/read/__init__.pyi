@@ -1,0 +1,3 @@
+from .reading import Reading, read_data
+
+__all__ = ["Reading", "read_data"]
