@@ -8,6 +8,8 @@ import re
 import shlex
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 from pyident.cli import main
@@ -119,3 +121,15 @@ def test_the_readme_shows_real_output(monkeypatch, capsys):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(typed))
         assert main(["identify", "-"]) == 0
         assert_shows(f"...\n{shown}...\n", capsys.readouterr().out)
+
+
+def test_the_tutorial_goes_from_a_frame_to_a_form_a_comparison_and_a_drawn_machine():
+    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=ROOT)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert [output for output in outputs if output.output_type == "stream"] == []
+    _, _, form, _, comparison, paths, drawing, _ = (output.data for output in outputs)
+    assert "Negative binomial is not refuted" in form["text/html"]
+    assert re.search("No difference between old and new.* is refuted", comparison["text/html"])
+    assert 'a string for each "case"' in paths["text/plain"]
+    assert "image/png" in drawing

@@ -8,7 +8,7 @@ from typing import Any
 from pyident.support.rationals import as_fraction
 from pyident.support.warning import warn
 
-_ROUNDING, _NEAR = 1e-6, 0.2 + 1e-9
+_ROUNDING, _NEAR = 1e-4, 0.2 + 1e-9
 
 
 def warn_of_slip(weights: Collection[Any], what: str) -> None:

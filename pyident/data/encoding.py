@@ -18,25 +18,29 @@ from pyident.support.words import quote
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded:
-    """A sequence, as indices into a list of outcomes in which some may repeat or go unused."""
+class Indexed:
+    """A sequence, as indices into a list of outcomes in which some may repeat."""
 
     outcomes: Sequence[Outcome]
     codes: Codes
+    as_seen: bool = True  # all the indices occur, and first appear in their own order
 
     def __iter__(self) -> Iterator[Outcome]:
         return map(self.outcomes.__getitem__, self.codes.tolist())
 
-    def __getitem__(self, part: slice | NDArray[Any]) -> "Encoded":
-        return Encoded(self.outcomes, self.codes[part])
+    def __getitem__(self, part: slice | NDArray[Any]) -> "Indexed":
+        return Indexed(self.outcomes, self.codes[part], as_seen=False)
 
 
 def encode(values: Iterable[Any], most: int = limits.OUTCOMES) -> tuple[list[Outcome], Codes]:
     """The distinct outcomes in order of first appearance, and each value's index among them."""
-    if isinstance(values, Encoded):
-        places, codes = _core.encode_integers(values.codes, len(values.outcomes))
-        outcomes, merged = _encode_objects([values.outcomes[place] for place in places], most)
-        return outcomes, codes if len(outcomes) == len(places) else merged[codes]
+    if isinstance(values, Indexed):
+        seen, codes = list(values.outcomes), values.codes
+        if not values.as_seen:
+            places, codes = _core.encode_integers(codes, len(seen))
+            seen = [seen[place] for place in places]
+        outcomes, merged = _encode_objects(seen, most)
+        return outcomes, codes if len(outcomes) == len(seen) else merged[codes]
     if isinstance(values, Mapping | Set):
         raise InputError(f"a {type(values).__name__} has no order, and a sequence is needed here")
     if not isinstance(values := as_array(values), Iterable):

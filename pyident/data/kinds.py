@@ -30,6 +30,9 @@ class _Noted:
         """How ``read`` understood its source, what it skipped, and which arguments change that."""
         return self._notes
 
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text("\n".join([repr(self), *map(printable, self._notes)]))
 
@@ -102,9 +105,6 @@ class Draws(_Noted):
 
     def __str__(self) -> str:
         return f"{plural(self.n, 'draw')} of {plural(len(self._seen), 'outcome')}"
-
-    def __repr__(self) -> str:
-        return f"<{self}>"
 
 
 class Corpus(Draws):
@@ -218,9 +218,6 @@ class Run(_Noted):
         symbols = f"{plural(self.n, 'symbol')} ({len(self._symbols):,} distinct)"
         runs = len(self._ends)
         return f"a run of {symbols}" if runs == 1 else f"{runs:,} runs, {symbols} in all"
-
-    def __repr__(self) -> str:
-        return f"<{self}>"
 
 
 Data: TypeAlias = Draws | Run

@@ -10,7 +10,8 @@ import zlib
 from pyident.support import limits
 from pyident.support.errors import InputError
 
-_CONTROLS = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_HEAD = 2**20  # characters, within which a binary file shows itself
 _OTHER_FORMATS = {
     "JSON or a printed list": re.compile(r"""\s*(\[\s*)?\{\s*["'\d]|\s*\[[^]]*,[^]]*\]\s*$"""),
     "FASTQ": re.compile(r"@.*\n[A-Za-z]+\n\+"),
@@ -26,11 +27,13 @@ def as_text(raw: bytes) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or any(map((text := str(match)).__contains__, _CONTROLS)):
+    if match is None or "\0" in (text := str(match)) or _CONTROL.search(text, 0, _HEAD):
         raise InputError("this is not a text file in UTF-8, UTF-16 or Windows-1252")
     # Joined files carry a byte-order mark at each seam, and DOS ends a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", text)
     for name, pattern in _OTHER_FORMATS.items():
         if pattern.match(text):
             raise InputError(f"this is {name}, and data is read from plain text, CSV or FASTA")

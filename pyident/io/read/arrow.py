@@ -11,15 +11,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-Texts: TypeAlias = Any  # a pyarrow.LargeStringArray without nulls
+Texts: TypeAlias = Any  # a pyarrow.LargeStringArray without nulls, whole or in chunks
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+def of_bytes(data: bytes, offsets: NDArray[np.int64]) -> Texts:
+    """The texts that lie between the offsets in UTF-8 data, which is not copied."""
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
 def of_texts(texts: Sequence[str]) -> Texts:
     encoded = list(map(str.encode, texts))
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+    return of_bytes(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
 
 
 def of_text(text: str) -> Any:
@@ -32,6 +36,11 @@ def of_integers(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
 
 
+def whole(values: Any) -> Any:
+    """The array in one piece."""
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
 def to_numpy(values: Any) -> NDArray[Any]:
     """The numbers or truth values of an array without nulls."""
     if pa.types.is_boolean(values.type):
@@ -39,8 +48,19 @@ def to_numpy(values: Any) -> NDArray[Any]:
     return np.from_dlpack(values)
 
 
-def to_bytes(texts: Texts) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The texts' bytes in a row, and where each text starts and the last one ends."""
-    _, starts, data = texts.buffers()
-    offsets = np.frombuffer(starts, np.int64)[texts.offset :][: len(texts) + 1]
-    return np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+def _buffers(texts: Texts) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    _, offsets, data = texts.buffers()
+    own = np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1]
+    return own, np.frombuffer(data, np.uint8)
+
+
+def to_bytes(texts: Texts) -> NDArray[np.uint8]:
+    """The texts' bytes in a row."""
+    offsets, data = _buffers(texts)
+    return data[offsets[0] : offsets[-1]]
+
+
+def first_bytes(texts: Texts) -> NDArray[np.uint8]:
+    """The first byte of each text. None may be empty."""
+    offsets, data = _buffers(texts)
+    return data[offsets[:-1]]

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 
 from pyident.data.bins import are_binned
-from pyident.data.encoding import Encoded, refuse_measurements
+from pyident.data.encoding import Indexed, refuse_measurements
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import (
     NULL,
@@ -131,14 +131,14 @@ def as_column(rows: Rows) -> Column:
     return Column(Lines.of(rows.numbers.repeat(list(map(len, rows.items))), cells))
 
 
-def read_outcomes(column: Column, request: Request) -> Encoded:
+def read_outcomes(column: Column, request: Request) -> Indexed:
     """The cells as numbers if all of them are numbers or bins, else as text."""
     # The first cells usually settle it, which makes the refusal quick.
     for cells in column.cells[: 2 * limits.OUTCOMES], column.cells:
         if cells.n_distinct > limits.OUTCOMES:
             _refuse_measurements(Column(cells[:SAMPLE]))
             limits.require(cells.n_distinct, limits.OUTCOMES, "distinct outcomes")
-    return Encoded(_distinct_outcomes(column, request), column.cells.codes)
+    return Indexed(_distinct_outcomes(column, request), column.cells.codes)
 
 
 def _distinct_outcomes(column: Column, request: Request) -> Sequence[Outcome]:
@@ -182,7 +182,7 @@ def _refuse_measurements(column: Column) -> None:
         raise column.refuse(decimal, str(error)) from None
 
 
-def read_joint(columns: list[Column], request: Request) -> Encoded:
+def read_joint(columns: list[Column], request: Request) -> Indexed:
     """The outcomes of one column, or tuples of those of several."""
     parts = [read_outcomes(column, request) for column in columns]
     if len(parts) == 1:
@@ -191,7 +191,7 @@ def read_joint(columns: list[Column], request: Request) -> Encoded:
     rows = np.empty(codes.max() + 1, np.int64)
     limits.require(len(rows), limits.OUTCOMES, "distinct outcomes")
     rows[codes] = np.arange(len(codes))  # a row with each combination
-    return Encoded(list(zip(*(part[rows] for part in parts), strict=True)), codes)
+    return Indexed(list(zip(*(part[rows] for part in parts), strict=True)), codes)
 
 
 def read_counts(column: Column, request: Request) -> list[int]:

@@ -86,7 +86,12 @@ def _as_table(columns: list[tuple[str, Any]]) -> Table:
     _require_size(height, len(columns))
     numbers = np.arange(1, height + 1, dtype=np.int64)
     found = [
-        Column(Lines(numbers, texts), position, name.strip(), pa.types.is_boolean(values.type))
+        Column(
+            Lines(numbers, texts, "spaces"),
+            position,
+            name.strip(),
+            pa.types.is_boolean(values.type),
+        )
         for position, (name, values) in enumerate(columns, 1)
         if (texts := _as_texts(values)) is not None
     ]
@@ -105,5 +110,4 @@ def _as_texts(values: Any) -> arrow.Texts | None:
     if pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
         # A fourth place says that the point does not mark thousands.
         texts = pc.replace_substring_regex(texts, r"(\.\d{3})$", r"\10")
-    texts = pc.utf8_trim_whitespace(texts).fill_null(arrow.of_text(NULL))
-    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    return texts.fill_null(arrow.of_text(NULL))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,8 @@ Index: TypeAlias = slice | NDArray[Any]
 SAMPLE = 1000
 # Titles and footnotes are looked for in this many lines at each end.
 MARGIN = 10
+_BLOCK = 2**18  # bytes that are searched at once, within the processor's cache
+_SPACE_STARTS = bytes([*range(ord(" ") + 1), 0xC2, 0xE1, 0xE2, 0xE3])  # in UTF-8
 
 # The space tells a comment from a value such as "#ff0000". Backticks fence text in Markdown.
 _COMMENT = r"[ \t]*(#+ +\S|##|```).*"
@@ -70,10 +72,13 @@ class Rows(_Numbered):
 class Lines(_Numbered):
     """Lines, or the cells of a column, with their line numbers.
 
-    Arrow holds the texts. Python sees a sample or the distinct ones, so millions are quick.
+    Arrow holds the texts, and Python sees a sample or the distinct ones, so millions are quick.
+    They are ``stored`` as they were cut from the file, perhaps with a ``padding`` that is no part
+    of them: the newline after a line, or the spaces around a cell.
     """
 
-    texts: Texts
+    stored: Texts
+    padding: Literal["", "newline", "spaces"] = ""
 
     @classmethod
     def of(cls, numbers: NDArray[np.int64], texts: Sequence[str]) -> Self:
@@ -82,45 +87,69 @@ class Lines(_Numbered):
     def __getitem__(self, part: Index) -> "Lines":
         """The lines in a slice, under a mask or at some indices."""
         if isinstance(part, slice):
-            whole = part.indices(len(self)) == (0, len(self), 1)
-            return self if whole else Lines(self.numbers[part], self.texts[part])
+            if part.indices(len(self)) == (0, len(self), 1):
+                return self
+            return Lines(self.numbers[part], self.stored[part], self.padding)
         if part.dtype == bool:
             return self if part.all() else self[np.flatnonzero(part)]
-        return Lines(self.numbers[part], self.texts.take(arrow.of_integers(part)))
+        return Lines(self.numbers[part], self.stored.take(arrow.of_integers(part)), self.padding)
+
+    def _bare(self, stored: Texts) -> Texts:
+        if self.padding == "spaces":
+            return pc.utf8_trim_whitespace(stored)
+        return pc.ascii_rtrim(stored, "\n") if self.padding else stored
+
+    @cached_property
+    def texts(self) -> Texts:
+        return arrow.whole(self._bare(self.stored))
+
+    @cached_property
+    def ended(self) -> Texts:
+        """The texts, each with a newline."""
+        if self.padding == "newline":
+            return self.stored
+        return pc.binary_join_element_wise(self.texts, arrow.of_text(""), arrow.of_text("\n"))
 
     def text(self, index: int) -> str:
-        return str(self.texts[int(index)].as_py())
+        return self[index % len(self) :][:1].sample[0]
 
     @cached_property
     def sample(self) -> list[str]:
-        return list(self.texts[:SAMPLE].to_pylist())
+        return list(self._bare(self.stored[:SAMPLE]).to_pylist())
 
     @cached_property
     def items(self) -> list[str]:
         return list(map(self.distinct.__getitem__, self.codes.tolist()))
 
     @cached_property
-    def _encoded(self) -> Any:
-        return self.texts.dictionary_encode()
+    def _encoded(self) -> tuple[Texts, Any]:
+        found = arrow.whole(self.stored.dictionary_encode())
+        bare = self._bare(found.dictionary)
+        if self.padding != "spaces" or bare.equals(found.dictionary):
+            return bare, found.indices
+        merged = bare.dictionary_encode()
+        return merged.dictionary, merged.indices.take(found.indices)
 
     @cached_property
     def distinct(self) -> list[str]:
         """The distinct texts, in order of first appearance."""
-        return list(self._encoded.dictionary.to_pylist())
+        return list(self._encoded[0].to_pylist())
 
     @property
     def n_distinct(self) -> int:
-        return len(self._encoded.dictionary)
+        return len(self._encoded[0])
 
     @property
     def codes(self) -> Codes:
         """The index of each text among the distinct ones."""
-        return arrow.to_numpy(self._encoded.indices)
+        return arrow.to_numpy(self._encoded[1])
 
     def tally(self) -> Counter[str]:
         return Counter(dict(zip(self.distinct, np.bincount(self.codes).tolist(), strict=True)))
 
     def equal(self, text: str) -> Mask:
+        if self.padding == "newline":
+            return arrow.to_numpy(pc.equal(self.stored, arrow.of_text(text + "\n")))
         return arrow.to_numpy(pc.equal(self.texts, arrow.of_text(text)))
 
     def among(self, texts: Collection[str]) -> Mask:
@@ -133,21 +162,30 @@ class Lines(_Numbered):
         return self.line(int(self.equal(text).argmax()))
 
     def hold(self, character: str) -> bool:
-        """Whether any text has this ASCII character."""
-        return bool((arrow.to_bytes(self.texts)[0] == ord(character)).any())
+        """Whether any line has this ASCII character."""
+        data = arrow.to_bytes(self.stored)
+        return any(ord(character) in data[i : i + _BLOCK] for i in range(0, len(data), _BLOCK))
+
+    @cached_property
+    def _firsts(self) -> NDArray[np.uint8]:
+        return arrow.first_bytes(self.ended)
+
+    def starting(self, starts: bytes) -> Mask:
+        """Which lines start with one of these bytes."""
+        return np.frombuffer(
+            self._firsts.tobytes().translate(bytes(byte in starts for byte in range(256))), bool
+        ).copy()
 
     def matching(self, pattern: str, starts: str = "") -> Mask:
-        """Which texts match an RE2 pattern whole. Only lines with one of ``starts`` can."""
-        mask = np.ones(len(self), bool)
-        if starts:
-            data, offsets = arrow.to_bytes(self.texts)
-            mask = np.isin(data[offsets[:-1]], list(starts.encode()))
-        mask[mask] = arrow.to_numpy(pc.match_substring_regex(self[mask].texts, f"^(?:{pattern})$"))
+        """Which texts match an RE2 pattern whole. Only lines with one of ``starts`` first can."""
+        mask = self.starting(starts.encode()) if starts else np.ones(len(self), bool)
+        found = pc.match_substring_regex(self[mask].texts, f"^(?:{pattern})$")
+        mask[mask] = arrow.to_numpy(found)
         return mask
 
     def apply(self, function: Callable[[str], str]) -> "Lines":
         results = arrow.of_texts(list(map(function, self.distinct)))
-        return Lines(self.numbers, results.take(self._encoded.indices))
+        return Lines(self.numbers, results.take(self._encoded[1]))
 
     def changed(self, texts: Mapping[int, str]) -> "Lines":
         """The lines, with other texts at some indices."""
@@ -178,10 +216,16 @@ def joint_codes(codes: Sequence[Codes]) -> Codes:
 
 
 def filled_lines(text: str) -> Lines:
-    texts = pc.split_pattern(arrow.of_texts([text.rstrip("\n")]), "\n").values
-    filled = np.diff(arrow.to_bytes(texts)[1]) > 0
-    filled &= ~arrow.to_numpy(pc.utf8_is_space(texts))
-    return Lines(np.arange(1, len(texts) + 1, dtype=np.int64), texts)[filled]
+    data = (text if text.endswith("\n") else text + "\n").encode()
+    view = np.frombuffer(data, np.uint8)
+    ends = [
+        np.flatnonzero(view[i : i + _BLOCK] == 10) + (i + 1) for i in range(0, len(view), _BLOCK)
+    ]
+    offsets = np.concatenate([[0], *ends])
+    lines = Lines(np.arange(1, len(offsets)), arrow.of_bytes(data, offsets), "newline")
+    blank = lines.starting(_SPACE_STARTS)
+    blank[blank] = arrow.to_numpy(pc.utf8_is_space(lines[blank].stored))
+    return lines[~blank]
 
 
 def without_comments(lines: Lines, request: Request) -> Lines:

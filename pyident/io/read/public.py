@@ -1,7 +1,6 @@
 """``pyident.read``: the readers of the command line, with arguments in place of flags."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -10,6 +9,7 @@ from pyident.io.read.groups import read_groups
 from pyident.io.read.reading import Reading, read_source
 from pyident.io.read.request import Caution, Kind, Request, Tokens
 from pyident.support.errors import InputError
+from pyident.support.warning import warn
 
 Names: TypeAlias = str | int | Sequence[str | int]
 
@@ -44,20 +44,19 @@ def read(
     there is also a warning. Where no reading is safe, an ``InputError`` names the argument that
     settles it.
 
-    Args:
-        source: A path to text, FASTA, Parquet or a workbook, gzipped or not. Or a frame or series
-            of pandas, Polars or Arrow.
-        kind: What the source holds: "draws", "counts", "run", "corpus" or "images".
-        columns: The column of outcomes, or several for joint outcomes.
-        count: The column that says how often each row occurred.
-        by: The columns that say which run a row belongs to, such as a participant or a case.
-        time: The columns by which to put the rows in order.
-        groups: The column that names groups. The result is then a dict, which ``compare`` takes.
-        tokens: Whether one symbol is one of the "chars" or one of the "words".
-        header: Whether a file's first row names the columns.
-        drop_missing: Drop and count missing values, which are otherwise refused.
-        totals: Whether the last row is the total of the others.
-        sheet: The sheet of a workbook.
+    - ``source``: a path to text, FASTA, Parquet or a workbook, gzipped or not; or a frame or a
+      series of pandas, Polars or Arrow.
+    - ``kind``: what it holds: "draws", "counts", "run", "corpus" or "images".
+    - ``columns``: the column of outcomes, or several for joint outcomes.
+    - ``count``: the column that says how often each row occurred.
+    - ``by``: the columns that say which run a row belongs to, such as a participant or a case.
+    - ``time``: the columns by which to put the rows in order.
+    - ``groups``: the column that names groups. The result is then a dict, which ``compare`` takes.
+    - ``tokens``: whether one symbol is one of the "chars" or one of the "words".
+    - ``header``: whether a file's first row names the columns.
+    - ``drop_missing``: drop and count missing values, which are otherwise refused.
+    - ``totals``: whether the last row is the total of the others.
+    - ``sheet``: the sheet of a workbook.
 
     >>> import pandas as pd
     >>> survey = pd.DataFrame({"town": list("AABB"), "vote": ["y", "n"] * 2, "n": [30, 70, 55, 45]})
@@ -91,7 +90,7 @@ def read(
     notes = dict.fromkeys(note for reading in readings.values() for note in reading.notes)
     for note in notes:
         if isinstance(note, Caution):
-            warnings.warn(_in_python(note, is_file), stacklevel=2)
+            warn(_in_python(note, is_file))
     found = {name: _noted(reading, is_file) for name, reading in readings.items()}
     return found[""] if groups is None else found
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyident.data.encoding import Encoded
+from pyident.data.encoding import Indexed
 from pyident.data.kinds import Corpus, Data, Run
 from pyident.io.read.arrow import Mask
 from pyident.io.read.request import Request, no_data
 from pyident.support.words import plural
 
 
-def as_sequences(symbols: Encoded, owners: NDArray[Any], kept: Mask, request: Request) -> Data:
+def as_sequences(symbols: Indexed, owners: NDArray[Any], kept: Mask, request: Request) -> Data:
     """A run or a string for each owner, such as a participant.
 
     ``owners`` has an entry for each place in the sequences, and never falls. ``symbols`` has one

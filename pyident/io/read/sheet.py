@@ -91,14 +91,14 @@ def _join_quoted_lines(lines: Lines) -> Lines:
     if not lines.hold('"'):
         return lines
     unpaired = iter(
-        np.flatnonzero(arrow.to_numpy(pc.count_substring(lines.texts, '"')) % 2).tolist()
+        np.flatnonzero(arrow.to_numpy(pc.count_substring(lines.stored, '"')) % 2).tolist()
     )
     joined, keep = {}, np.ones(len(lines), bool)
     for start in unpaired:
         if _OPENING_QUOTE.search(first := lines.text(start)) and not _ENDS_IN_COUNT.search(first):
             if (end := next(unpaired, None)) is None:
                 raise at_line(lines.line(start), "a quotation mark is not closed")
-            joined[start] = " ".join(lines.texts[start : end + 1].to_pylist())
+            joined[start] = " ".join(lines[start : end + 1].items)
             keep[start + 1 : end + 1] = False
     return lines.changed(joined)[keep]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from pyident.data.encoding import Encoded
+from pyident.data.encoding import Indexed
 from pyident.data.outcomes import Outcome
 from pyident.io.read import margins
 from pyident.io.read.cells import NULL, is_bin, is_digits, is_number, is_padded
@@ -24,7 +24,7 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 def some(texts: Lines) -> list[str]:
     """The distinct texts on which to judge them all. A sorted file starts with few."""
-    return list(texts.texts[: 100 * SAMPLE].unique()[:SAMPLE].to_pylist())
+    return texts[: 100 * SAMPLE].distinct[:SAMPLE]
 
 
 def _are_lists(texts: Sequence[str]) -> bool:
@@ -96,7 +96,7 @@ def refuse_too_many(texts: Lines) -> None:
     limits.require(texts.n_distinct, limits.STRINGS, "distinct strings")
 
 
-def read_strings(texts: Lines, request: Request) -> tuple[Encoded, str]:
+def read_strings(texts: Lines, request: Request) -> tuple[Indexed, str]:
     """The strings, and what their tokens are called."""
     refuse_too_many(texts)
     request.offer("The values are read as strings of tokens. --as draws reads them as labels.")
@@ -119,13 +119,13 @@ def read_strings(texts: Lines, request: Request) -> tuple[Encoded, str]:
                 f"A space, as in {quote(spaced)} on line {texts.line_of(spaced)}, is read as a"
                 " token. --tokens words splits at spaces."
             )
-        return Encoded(texts.distinct, texts.codes), "characters"
+        return Indexed(texts.distinct, texts.codes), "characters"
     if not (request.tokens or request.alphabet):
         request.note("The tokens are words, with any punctuation. --tokens chars reads characters.")
     note_paragraphs(texts, request)
     rows = in_known_words(list(map(split, texts.distinct)), request)
     note_unknown_words(texts, rows, request)
-    return Encoded(as_tokens(rows, request), texts.codes), "words"
+    return Indexed(as_tokens(rows, request), texts.codes), "words"
 
 
 def as_tokens(rows: Sequence[Sequence[str]], request: Request) -> list[tuple[Outcome, ...]]:

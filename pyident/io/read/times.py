@@ -78,7 +78,7 @@ def _readings(column: Column) -> list[NDArray[Any]]:
     """A number for each row that rises with time, for each way to read the cells."""
     for kind in _ARROW_TYPES:
         with suppress(pa.ArrowInvalid):
-            column.cells.texts[:SAMPLE].cast(kind)  # a failure is slow on many cells
+            column.cells[:SAMPLE].texts.cast(kind)  # a failure is slow on many cells
             values = column.cells.texts.cast(kind)
             keys = arrow.to_numpy(values if kind == pa.float64() else values.cast(pa.int64()))
             if np.isfinite(keys).all():
