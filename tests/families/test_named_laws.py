@@ -152,7 +152,7 @@ def test_binned_data_gets_a_binned_law(names):
 
 def test_a_file_whose_last_row_is_three_or_more_is_a_table(tmp_path):
     (path := tmp_path / "table.csv").write_text("k,count\n0,135\n1,271\n2,271\n3 or more,323\n")
-    assert identify(read_data(path).data).model == Binned(Poisson(2), ["0", "1", "2", "3 or more"])
+    assert identify(read_data(path).data).model == Binned(Poisson(2), [0, 1, 2, "3 or more"])
 
 
 @pytest.mark.parametrize(("data", "alphabet"), [(["0", "1", "2"], None), ([0, 1], [0, 1])])
