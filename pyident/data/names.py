@@ -13,6 +13,7 @@ _ROW_NAME = {"rownames", "rowname", "rownumber", "rowid"}
 _TIME = {
     *("year", "date", "day", "week", "month", "time", "timestamp", "datetime", "timetimestamp"),
     *("starttime", "endtime", "eventtime", "starttimestamp", "completetimestamp"),
+    *("ts", "createdat", "created"),
 }
 _PERSON = {
     *("participant", "subject", "subj", "pp", "person", "patient", "respondent", "individual"),
@@ -21,7 +22,7 @@ _PERSON = {
 _MEASUREMENT = {
     *("age", "rating", "score", "height", "weight", "length", "duration", "rt", "latency"),
     *("grade", "mark", "iq", "income", "salary", "price", "temperature", "accuracy", "correct"),
-    *("response", "answer", "choice", "level", "rank", "year"),
+    *("response", "answer", "choice", "level", "rank", "year", "population", "cost"),
 }
 _TALLY = {"value", "number", "num", "amount", "size", "votes", "births", "mentions", "tokens"}
 # The names in XES, the standard for event logs, and in the tools of process mining.
@@ -29,7 +30,7 @@ _CASE = {"case", "caseid", "caseconceptname", "casename", "trace", "traceid"}
 _ACTIVITY = {"activity", "activityname", "conceptname", "event", "eventname", "action"}
 _VALUE = {"value", "values", "outcome", "outcomes", "symbol", "result", "state", "label", "data"}
 _SOURCE = {"participant", "subject", "subj", "pp", "id", "animal", "speaker", "session", "block"}
-_TRIAL = {"trial", "trialnumber", "trialnum", "trialno", "trialindex"}
+_TRIAL = {"step", "trial", "trialnumber", "trialnum", "trialno", "trialindex"}
 _STRING = {"string", "sentence", "text", "word", "sequence", "utterance", "trace"}
 
 
@@ -71,7 +72,7 @@ def means_person(name: str) -> bool:
 
 def means_individual(name: str) -> bool:
     """Whether the name is that of a column that may say whose row this is."""
-    named = key(name) in {"name", "firstname", "fullname", "id", "animal"}
+    named = key(name) in {"name", "firstname", "fullname", "id"}
     return named or means_person(name) or means_case(name)
 
 
@@ -95,7 +96,7 @@ def means_activity(name: str) -> bool:
 
 
 def means_step(name: str) -> bool:
-    return means_trial(name) or key(name) in {"t", "step", "position", "time"}
+    return means_trial(name) or key(name) in {"t", "position", "time"}
 
 
 def means_source(name: str) -> bool:

@@ -1,6 +1,6 @@
 """The figure of a comparison: the shares in which the groups differ most."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import partial
 
@@ -19,28 +19,30 @@ Strata = Mapping[Context, Mapping[str, Counts]]
 
 def shares(strata: Strata, groups: Iterable[str]) -> Chart:
     gaps: dict[tuple[Context, Outcome], float] = {}
-    sizes = Counter[str]()
+    apart: defaultdict[str, float] = defaultdict(float)
     for context, rows in strata.items():
         own = {group: sum(counts.values()) for group, counts in rows.items()}
         pooled = sum(map(Counter, rows.values()), Counter[Outcome]())
-        sizes.update(own)
         for x, count in pooled.items():
             expected = [n * count / sum(own.values()) for n in own.values()]
-            gaps[context, x] = _core.deviance([rows[g].get(x, 0) for g in own], expected).sum()
+            deviances = _core.deviance([rows[g].get(x, 0) for g in own], expected)
+            gaps[context, x] = deviances.sum()
+            for group, deviance in zip(own, deviances, strict=True):
+                apart[group] += deviance
     cells = sorted(sorted(gaps, key=lambda cell: -gaps[cell])[:_LINES], key=sort_key)
-    largest = dict(sizes.most_common(len(_MARKERS)))
-    shown = [group for group in groups if group in largest]
+    furthest = sorted(apart, key=lambda group: -apart[group])[: len(_MARKERS)]
+    shown = [group for group in groups if group in furthest]
     caption = "Each group's observed shares."
     if len(cells) < len(gaps):
         caption += f" Of {len(gaps):,} outcomes, these differ most between the groups."
-    if len(shown) < len(sizes):
-        caption += f" Of {len(sizes):,} groups, these are the largest."
-    draw = partial(_draw, strata, cells, shown)
+    if len(shown) < len(apart):
+        caption += f" Of {len(apart):,} groups, these differ most from the rest."
+    draw = partial(_draw, strata, cells, shown, len(apart))
     return Chart("The groups side by side", caption, draw, (8, max(1.4 + 0.3 * len(cells), 2.8)))
 
 
 def _draw(
-    strata: Strata, cells: list[tuple[Context, Outcome]], groups: list[str], axes: Axes
+    strata: Strata, cells: list[tuple[Context, Outcome]], groups: list[str], total: int, axes: Axes
 ) -> None:
     dots = []
     for k, group in enumerate(groups):
@@ -57,4 +59,5 @@ def _draw(
     axes.set_xlim(left=0)
     axes.grid(axis="y", color="0.9")
     names = [" " + shorten(group, 20) for group in groups]  # a legend drops a leading underscore
-    axes.legend(dots, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    title = f"{len(groups)} of {total:,} groups" if len(groups) < total else None
+    axes.legend(dots, names, title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

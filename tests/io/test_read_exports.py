@@ -35,7 +35,6 @@ TABLES = {
     "measured on names": ("name,age\nIda,31\nJon,45\nKai,28\n", {}, Draws([31, 45, 28])),
     "measured on items": ("word,length\ncat,3\nhorse,5\nox,2\n", {}, Draws([3, 5, 2])),
     "measured on codes": ("subject,errors\n1,3\n2,0\n3,3\n4,1\n", {}, Draws([3, 0, 3, 1])),
-    "counted on persons": ("participant,count\np1,3\np2,0\np3,3\n", {}, Draws([3, 0, 3])),
     "measured in a design": (
         "subject,list,errors\ns1,old,3\ns1,new,1\ns2,old,3\ns2,new,0\n",
         {},
@@ -58,6 +57,40 @@ TABLES = {
     "a zero among few": ("0\n2\n1\n2\n1\n", {}, Draws([0, 2, 1, 2, 1])),
     "a sorted zero": ("\n".join(["0", *sorted(ROLLS)]), {}, Draws([0, *map(int, ROLLS)])),
     "row names": ("rownames,goals,Freq\n1,0,9\n2,1,5\n3,2,2\n", {}, Draws({0: 9, 1: 5, 2: 2})),
+    "row names within": ("goals,rownames,Freq\n0,1,9\n1,2,5\n", {}, Draws({0: 9, 1: 5})),
+    "short log": ("case,activity\nx,in\nx,out\ny,up\n", {}, Corpus([("in", "out"), ("up",)])),
+    "cases counted": (
+        "case,event,n\nnom,a,3\nacc,a,5\nnom,b,7\n",
+        {"columns": ["case"]},
+        Draws({"nom": 10, "acc": 5}),
+    ),
+    "an event a case": (
+        "case,event\n1,cure\n2,none\n3,cure\n",
+        {},
+        Draws(["cure", "none", "cure"]),
+    ),
+    "total as a value": (
+        "id,loss\n1,part\n2,part\n3,total\n",
+        {},
+        Draws(["part", "part", "total"]),
+    ),
+    "group sizes": ("k,0\n0,7\n1,4\n2,1\n", {}, Draws({0: 7, 1: 4, 2: 1})),
+    "observed and fitted": (
+        ",observed,predicted\nred,30,28\nblue,9,11\n",
+        {},
+        Draws({"red": 30, "blue": 9}),
+    ),
+    "missing time": (LOG.replace("2024-03-03 07:00", ""), DROP, Corpus(WALKS.sequences[::2])),
+    "wide, dated": (
+        "id,date,q1_1,q1_2,q1_3\nu,2024-01-05,1,2,3\nv,2024-01-06,4,5,6\n",
+        RUN,
+        Run([1, 2, 3], [4, 5, 6]),
+    ),
+    "one column of labels": (
+        "label\nRoom 12\nRoom 12\nLab 7\nLab 7\n",
+        {},
+        Draws({"Room 12": 2, "Lab 7": 2}),
+    ),
     "R's X": ("X,goals,Freq\n1,0,9\n2,1,5\n3,2,2\n", {}, Draws({0: 9, 1: 5, 2: 2})),
     "x as the value": ("x,count,percent\n1,3,75\n2,1,25\n", {}, Draws({1: 3, 2: 1})),
     "bins": ("goals,n\n0,9\n1,5\n2+,2\n", {}, Draws({0: 9, 1: 5, "2+": 2})),
@@ -183,6 +216,17 @@ def test_a_table_reads_alike_however_it_is_saved(read, table):
         ('"Goals"\n\n"1","9"\n"2","5"\n"3","2"\n', Draws({1: 9, 2: 5, 3: 2})),
         ("2 2:1\n1 2 a:0.5,3 b:1,2\n1:7 1:0 a:0.1,9\n", Corpus([("a", "b"), ("a",)])),
         ("2 2\n1 2 a:x a:y\n1 1 a:x\n", Corpus([("a:x", "a:y"), ("a:x",)])),
+        (
+            ",Y,N\nf,1,2\nm,4,5\n",
+            Draws({("f", "Y"): 1, ("f", "N"): 2, ("m", "Y"): 4, ("m", "N"): 5}),
+        ),
+        (",yes,no,Summe\nnorth,12,30,42\nsouth,7,9,16\nSumme,19,39,58\n", VOTES),
+        (
+            ",some,most,all\nf,1,0,1\nm,0,2,2\n",
+            Draws({("f", "some"): 1, ("f", "all"): 1, ("m", "most"): 2, ("m", "all"): 2}),
+        ),
+        ("response\n" + "ab\naabb\naaabbb\n" * 9, Corpus(["ab", "aabb", "aaabbb"] * 9)),
+        ('Q1\nYour pet?\n"{""ImportId"":""QID1""}"\n2\n1\n2\n', Draws([2, 1, 2])),
         (">g\n  1 acgt acgt\n  9 tt\n", Run("ACGTACGTTT")),
         (">g\nacgt acgt   8\ntt   10\n", Run("ACGTACGTTT")),
         (">7;size=3\nACGT\n>8;size=2\nTTGA\n", Run("ACGT", "TTGA")),
@@ -217,6 +261,10 @@ def test_times_sort_as_times_and_not_as_text(read, times):
     ("text", "flags", "cause"),
     [
         ("name,cats\nida,2\njon,1\n", {}, "pass --count 2, or --column 2"),
+        ("participant,count\np1,3\np2,0\np3,3\n", {}, "pass --count 2, or --column 2"),
+        ("sex,0,1,2\nf,11,19,6\nm,16,22,6\n", {}, "--as counts reads a cross-tabulation"),
+        ("d,key\n24-02-01,a\n23-12-05,b\n", {"time": ["d"]}, "the month or the year"),
+        ("d,key\n1/1/65,a\n1/1/99,b\n", {"time": ["d"]}, "cannot be put in order"),
         ("yes,6\nno,4\nall,10\n", {}, "line 3: 'all' could be an outcome, or the total"),
         ("yes,6\nno,4\nboth,11\n", {"totals": True}, "line 3: the total is given as '11'"),
         (
@@ -234,7 +282,7 @@ def test_times_sort_as_times_and_not_as_text(read, times):
         ("d,key\n01/02/2024,a\n02/01/2024,b\n", {"time": ["d"]}, "the day or the month"),
         ("d,key\n1,a\nsoon,b\n", {"time": ["d"]}, "line 3: 'soon' in \"d\" cannot be put in order"),
         ("d,key\n1,a\n,b\n", {"time": ["d"]}, "line 3: a time is missing"),
-        ("case,event,start time,end time\n1,a,1,2\n", {}, "pick one with --time"),
+        ("case,event,start time,end time\n1,a,1,2\n1,b,3,4\n", {}, "pick one with --time"),
         ("id,die\n1,3\n2,NA\n3,3\n", {}, "pass --drop-missing"),
         ("id,die\n1,NA\n2,NA\n", DROP | {"columns": ["die"]}, "every value is missing"),
         (WIDE, {"count": "id", "kind": "run"}, "counts have no order"),
@@ -259,11 +307,18 @@ def test_a_doubt_that_changes_the_answer_is_refused(read, text, flags, cause):
         ("time,key\n2,a\n2,b\n3,a\n", {"time": ["time"]}, "comes again in 1 row, as on line 3"),
         ("id,die\n1,3\n2,NA\n3,\n4,3\n", DROP, "Dropped 2 rows of 4 as missing ('NA' and an empty"),
         ("Polish\npolish\npolish\nCzech\nczech\nCzech\n", {}, "as 'polish' and 'czech' (1 row) as"),
+        ("x,count\na,3\nNA,400\nb,5\n", DROP, "count 400 of 408 observations"),
         ("1 2:1\n1 2 a:0.5 b:1\n", {}, "The attributes after the symbols are left out"),
     ],
 )
 def test_what_was_changed_or_is_in_doubt_is_said(read, text, flags, note):
     assert note in " ".join(read(text, **flags).notes)
+
+
+@pytest.mark.parametrize("text", ["1 1\n0 1 1\n1 0 1\n", "2\t3\t3\n4\t2\t3\t1\n1\t1\t3\t4\n"])
+def test_a_short_first_run_is_no_header(read, text):
+    runs = [list(map(int, line.split())) for line in text.splitlines()]
+    assert read(text, kind="run").data == Run(runs)
 
 
 def test_months_go_back_without_a_note_where_years_keep_the_order(read):

@@ -61,8 +61,27 @@ def test_what_pandas_counts_is_read_as_counts():
         assert read(table) == Draws(table) == JOINT
         assert read(table, groups="key") == {"L": Draws("abb"), "R": Draws("aab")}
     assert read(trials.value_counts(["who", "key"])) == JOINT
-    assert read(trials.t.value_counts()) == read(trials.groupby("t").size()) == Draws(trials.t)
+    sizes = trials.groupby("t").size()
+    assert read(trials.t.value_counts()) == read(sizes, kind="counts") == Draws(trials.t)
+    assert read(pd.Series([0, 0, 0, 2, 1, 1]).value_counts()) == Draws({0: 3, 1: 2, 2: 1})
+    with pytest.raises(InputError, match='pass kind="counts"'):
+        read(sizes)
     assert read(pl.DataFrame(TRIALS)["key"].value_counts()) == Draws(TRIALS["key"])
+
+
+def test_the_rows_of_a_saved_cross_tabulation_are_groups(tmp_path):
+    pd.crosstab(TRIALS["who"], TRIALS["key"], rownames=["who"]).to_csv(tmp_path / "table")
+    assert read(tmp_path / "table", groups="who") == {"a": Draws("LRR"), "b": Draws("LLR")}
+
+
+def test_no_column_or_index_is_lost_in_silence(tmp_path):
+    for kind in pl.Categorical, pl.Enum(["a", "b"]):
+        frame = pl.DataFrame({"id": [1, 2, 3], "x": pl.Series(list("aba"), dtype=kind)})
+        assert read(frame) == Draws("aba")
+    with pytest.raises(InputError, match="'seen', holds lists"):
+        read(pl.DataFrame(TRIALS).select("t", "seen"))
+    pd.DataFrame({"count": [9, 5]}, pd.RangeIndex(2, name="goals")).to_parquet(tmp_path / "goals")
+    assert read(tmp_path / "goals") == Draws({0: 9, 1: 5})
 
 
 def test_a_pivot_of_trials_stays_a_row_for_each_participant():

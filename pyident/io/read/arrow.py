@@ -36,6 +36,16 @@ def of_integers(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
 
 
+def owned(data: bytes | NDArray[np.uint8]) -> Any:
+    """A copy that Arrow's readers may keep.
+
+    Their threads can outlive the call, and one that frees Python's memory at exit aborts.
+    """
+    buffer = pa.allocate_buffer(len(data))
+    np.frombuffer(buffer, np.uint8)[:] = np.frombuffer(data, np.uint8)
+    return pa.BufferReader(buffer)
+
+
 def whole(values: Any) -> Any:
     """The array in one piece."""
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values

@@ -40,7 +40,7 @@ def _are_quoted_plainly(lines: Lines, separator: str | None) -> bool:
 def _parse(lines: Texts, separator: str, width: int) -> list[Texts]:
     names = list(map(str, range(width)))
     table = csv.read_csv(
-        pa.py_buffer(arrow.to_bytes(lines)),
+        arrow.owned(arrow.to_bytes(lines)),
         csv.ReadOptions(column_names=names),
         csv.ParseOptions(delimiter=separator),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),

@@ -21,7 +21,7 @@ _BIN = re.compile(
     r"|([<>]=?|[\u2264\u2265]|over|under|\w+ than) ?[0-9.]+|more|others?",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"(\D*)([0-9]{1,18})(\D*)")
+_NUMBERED = re.compile(r"(\D*|[^\W\d]\w*_)([0-9]{1,18})(\D*)")
 # No label is spelled like these, whereas "NA", "none" or "-" can be one.
 _NO_VALUE = re.compile(r"|nan|NaN|NAN|<NA>|#N/A|#[A-Z/0]+[!?]|#{3,}")
 _PLACEHOLDERS = {"na", "n/a", "n.a.", "null", "missing", "?"}

@@ -13,6 +13,7 @@ from pyident.io.read.columns import Column
 from pyident.io.read.counts import is_uniq_output
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, note_gaps, note_skipped
 from pyident.io.read.looks import seldom_repeat
+from pyident.io.read.margins import heads_labels
 from pyident.io.read.missing import present
 from pyident.io.read.pautomac import note_lengths
 from pyident.io.read.request import Found, Request, at_line, no_data
@@ -43,6 +44,7 @@ def read_string_lines(lines: Lines, request: Request) -> Found | None:
         not look_like_strings(list(dict.fromkeys(map(as_text, some(body)))), request)
         or _are_runs(sample.items, request)
         or are_spaced_columns(sample)
+        or _starts_with_name(sample, request)
     ):
         return None
     note_skipped(request, "a title", lines[:top])
@@ -110,6 +112,14 @@ def _have_counts(sample: list[str]) -> bool:
         if 3 * len(set(texts)) > 2 * len(sample) and numbers < max(len(words), 1):
             return True
     return False
+
+
+def _starts_with_name(sample: Lines, request: Request) -> bool:
+    """Whether the first line is a word above strings of other letters, as a table's header is."""
+    first = sample.text(0)
+    if request.header is not None or not first.isalpha() or sample.hold(" "):
+        return False
+    return _is_foreign(first, sample, request) and heads_labels(sample.split(lambda x: (x,)), 0)
 
 
 def _are_runs(texts: list[str], request: Request) -> bool:

@@ -34,6 +34,9 @@ def read_count_table(values: list[Column], counts: Column, request: Request) -> 
     table = without_total(complete(Table([*values, counts]), [counts], request), request)
     *values, counts = complete(table, table.columns[:-1], request).columns
     amounts = read_counts(counts, request)
+    if len(amounts) < len(table):
+        total = sum(read_counts(table.columns[-1], request))
+        request.warn(f"The dropped rows count {total - sum(amounts):,} of {total:,} observations.")
     _note_rows_apart(values[0], request)
     if request.wants_corpus:
         strings, tokens = read_strings(only_column(values).cells, request)

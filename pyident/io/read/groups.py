@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pyident.data import names
 from pyident.data.outcomes import Outcome
 from pyident.io.read.crosstabs import in_long_form
 from pyident.io.read.lines import Lines, note_skipped, without_comments
@@ -28,7 +29,7 @@ def read_groups(source: Any, column: str, request: Request) -> dict[str, Reading
         asking = replace(request, columns=(*request.columns, column))
         if isinstance(content, Lines):
             content = as_table(without_comments(content, request), asking)
-        table = _long_table(content, request)
+        table = _long_table(content, column, request)
         request = replace(request, totals=request.totals and None)
         table = complete(table, table.select((column,), "--by"), request)
         (labels,) = table.select((column,), "--by")
@@ -45,7 +46,7 @@ def read_groups(source: Any, column: str, request: Request) -> dict[str, Reading
             taken = counts is labels or counts in table.select(request.columns)
             request = request if taken else replace(request, count=counts.name)
         # The whole table settles which columns hold the data, so that all groups agree.
-        table = Table(others, table.header)
+        table = table.only(others)
         data, layout = read_table(table, replace(request, notes=[]))
         spelling, readings = symbols(data, "sequences"), {}
         rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
@@ -60,9 +61,12 @@ def read_groups(source: Any, column: str, request: Request) -> dict[str, Reading
     return readings
 
 
-def _long_table(table: Table, request: Request) -> Table:
+def _long_table(table: Table, column: str, request: Request) -> Table:
     """The table without its totals, and with a row for each cell if it is a cross-tabulation."""
-    if not request.columns and (long := in_long_form(table, request)):
+    # With one row for each group, numbers can only be compared as counts.
+    by_rows = request.kind is None and names.key(column) in (names.key(table.columns[0].name), "1")
+    asked = replace(request, kind="counts") if by_rows and not request.time else request
+    if not request.columns and (long := in_long_form(table, asked)):
         return long
     if (above := above_total(table, request)) is not table:
         note_skipped(request, "the total", table.row(-1))

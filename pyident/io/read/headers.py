@@ -80,13 +80,30 @@ def has_corner(rows: Rows, request: Request) -> bool:
     if not labels or not all(rest) or len(set(rest)) < len(rest) or corner in labels:
         return False
     counted = rest == list(map(str, range(len(rest))))
-    if not corner and rest and counted and all(map(is_digits, labels)):
+    unnamed = not corner or (rest == ["0"] and is_word(corner) and len(labels) > 1)
+    if unnamed and rest and counted and all(map(is_digits, labels)):
         return True
     if len(rest) < 2 or len(set(labels)) < len(labels) or len(labels) < 2:
         return False
     counted |= rest == list(map(str, range(1, len(rest) + 1)))
+    named = is_word(corner) and not numbered(corner)
     parted = bool(re.search(r"[/\\]", corner)) and not re.search(r"[/\\]", "".join(labels))
-    return not corner or parted or (counted and request.kind == "counts" and is_word(corner))
+    return (
+        not corner or parted or (counted and named and (len(rest) > 2 or request.kind == "counts"))
+    )
+
+
+def has_known_names(rows: Rows) -> bool:
+    """Whether the first row is that of an event log, or has a name such as "date" above dates."""
+    first, below = rows.items[0], rows.items[1:MARGIN]
+    if not below or len(first) < 2 or not all(map(is_word, first)):
+        return False
+    dated = any(
+        names.means_time(name)
+        and all(re.search(r"\d[-/:.]\d", "".join(row[i : i + 1])) for row in below)
+        for i, name in enumerate(first)
+    )
+    return dated or (any(map(names.means_case, first)) and any(map(names.means_activity, first)))
 
 
 def is_default_header(rows: Rows, lines: Lines, request: Request) -> bool:
@@ -96,11 +113,10 @@ def is_default_header(rows: Rows, lines: Lines, request: Request) -> bool:
         return False
     if len({row[0] for row in below}) == len(below):  # as in a table of counts
         return False
-    if not any(is_number(row[0]) for row in below) and any(is_word(row[0]) for row in below):
-        return True
+    words = not any(is_number(row[0]) for row in below) and any(is_word(row[0]) for row in below)
     starts = [float(row[0]) for row in below if is_digits(row[0])]
     lone = len(lines) > _MANY and np.bincount(lines.codes)[1:].min() > 1
-    if lone and not request.ordered and sorted(starts) != starts:
+    if words or (lone and not request.ordered and sorted(starts) != starts):
         request.warn(
             f"Line {rows.line(0)} is read as the header that pandas writes, since no other line is"
             f" {lines.text(0)}. --no-header reads it as data."
@@ -128,7 +144,9 @@ def with_corner(sheet: Sheet, request: Request) -> Sheet:
         if len(row) == 1:
             likely = quoted and counted and mark.isspace() and not sheet.lines.gap_before(index + 1)
         else:
-            likely = counted or ((quoted or mark == "\t") and any(map(is_number, below[0])))
+            named = all(map(is_word, row)) and not any(set(row) & set(other) for other in below)
+            aligned = (quoted or mark == "\t") and any(map(is_number, below[0]))
+            likely = (quoted or named) and (counted or aligned)
         if likely and all(row) and len(set(labels)) == len(labels):
             return Sheet(sheet.lines.changed({index: f'""{mark}{line.strip()}'}), mark)
     return sheet

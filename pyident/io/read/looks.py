@@ -14,11 +14,11 @@ _SELDOM = 0.03
 # A name, a numbered label such as "day12", or a date or a time.
 _LABEL = re.compile(r"[A-Z][a-z]+|\D*\d+|\d+([-/:.]\d+)+")
 _GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
-# A long row of consonants, one symbol three times, or a digit or a capital within.
+_THRICE = re.compile(r"(\w)\1\1")
+# No vowel, a long row of consonants, or a digit or a capital within.
 _UNSAYABLE = re.compile(
-    r"(?i:[b-df-hj-np-tv-xz]{5})|(\w)\1\1|[a-z][0-9]+[a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]"
+    r"(?i:^[b-df-hj-np-tv-xz]{3,}$|[b-df-hj-np-tv-xz]{5})|[a-z][0-9]+[a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]"
 )
-_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{3,}", re.IGNORECASE)
 # Such as "addToCart" and "baba".
 _SAYABLE = re.compile(r"[A-Za-z][a-z]+([A-Z][a-z]+)+|([b-df-hj-np-tv-z][aeiou])+")
 
@@ -37,10 +37,12 @@ def _coincidence(texts: Sequence[str]) -> float:
     return agreeing / (sum(lengths) ** 2 - sum(length**2 for length in lengths))
 
 
-def _is_unsayable(text: str) -> bool:
+def _is_unsayable(text: str, among_many: bool) -> bool:
+    """A few abbreviations, such as "ctrl" and "trt", may share their letters by chance."""
     if _SAYABLE.fullmatch(text):
         return False
-    return 2 * len(set(text)) <= min(len(text), 8) or _UNSAYABLE.search(text) is not None
+    repeats = 2 * len(set(text)) <= min(len(text), 8) or _THRICE.search(text)
+    return bool(repeats or (among_many and _UNSAYABLE.search(text)))
 
 
 def are_formal_strings(texts: Sequence[str]) -> bool:
@@ -53,10 +55,7 @@ def are_formal_strings(texts: Sequence[str]) -> bool:
     agreement = _coincidence(texts)
     if agreement >= _VERY_FEW_LETTERS and len(texts) >= len(set("".join(texts))):
         return True
-    # A few abbreviations, such as "ctrl" and "trt", may share their letters by chance.
-    unsayable = [
-        x for x in texts if _is_unsayable(x) or (len(texts) > 4 and _CONSONANTS.fullmatch(x))
-    ]
+    unsayable = [text for text in texts if _is_unsayable(text, len(texts) > 4)]
     if agreement >= _FEW_LETTERS:
         return 5 * len(unsayable) >= 2 * len(texts)
     # Abbreviations cannot be said either, but they are short.

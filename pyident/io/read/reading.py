@@ -99,7 +99,7 @@ def opened(source: Any, request: Request) -> Iterator[tuple[str, Lines | Table]]
     name = "the data frame" if path is None else "standard input" if path == "-" else path
     with naming(printable(name)):
         try:
-            yield name, of_frame(source) if path is None else open_file(path, request)
+            yield name, of_frame(source, request) if path is None else open_file(path, request)
         except csv.Error as error:
             raise InputError(f"this is not valid CSV: {error}") from None
 

@@ -49,8 +49,8 @@ def find_counts(columns: list[Column], chosen: list[Column], request: Request) -
         numeric = [column for column in free if column.is_numeric] or free
         return named if named in free else numeric[-1]
     unnamed = _counts_of_strings if request.wants_corpus else _unnamed_counts
-    if named and not chosen and any(map(_codes_persons, columns)):
-        return None
+    if named and not chosen and (persons := next(filter(_codes_persons, columns), None)):
+        raise _count_or_observation(named, persons)
     counts = named or unnamed(columns, chosen, request)
     if counts and not chosen and request.kind in (None, "corpus"):
         _refuse_other_numbers(counts, columns[0])
@@ -70,8 +70,12 @@ def _is_measured(numbers: Column, labels: list[Column], request: Request) -> boo
         return bool(individuals)
     if names.means_tally(numbers.name) or request.columns or request.kind:
         return request.kind in ("draws", "run")
-    raise InputError(
-        f"{numbers} could count each {individuals[0]}, or be observed once on each:"
+    raise _count_or_observation(numbers, individuals[0])
+
+
+def _count_or_observation(numbers: Column, individuals: Column) -> InputError:
+    return InputError(
+        f"{numbers} could count each {individuals}, or be observed once on each:"
         f" pass --count {numbers.position}, or --column {numbers.position}"
     )
 
@@ -212,7 +216,8 @@ def _doubt(values: Column, counts: Column) -> InputError | None:
 def values_beside(counts: Column, columns: list[Column], request: Request) -> list[Column]:
     """The columns before the counts, else those after them, less any derived from the counts."""
     others = [column for column in columns if column is not counts]
-    plain = [c for c in others if not names.means_derived(c.name)] or others[:1]
+    plain = [c for c in others if not (names.means_derived(c.name) or names.means_row_name(c.name))]
+    plain = plain or others[:1]
     values = [column for column in plain if column.position < counts.position] or plain
     if unused := [column for column in others if column not in values]:
         request.note(f"Left out {listing(unused)}. --column picks the columns of values.")

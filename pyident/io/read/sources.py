@@ -25,7 +25,7 @@ def open_file(path: str, request: Request) -> Lines | Table:
     if request.sheet is not None:
         raise InputError("this is not a workbook, so it does not go with --sheet")
     if raw.startswith(b"PAR1\x15"):
-        return of_parquet(raw)
+        return of_parquet(raw, request)
     return filled_lines(as_text(raw))
 
 
@@ -58,7 +58,10 @@ def _sheet(raw: bytes, wanted: str | None) -> list[list[Any]]:
 def _as_csv(rows: list[list[Any]]) -> str:
     """The rows as a spreadsheet saves them, so that titles and notes are found as in any file."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    # In a single column, nothing else would say that a space or a semicolon parts no cells.
+    writer = csv.writer(
+        text, lineterminator="\n", quoting=csv.QUOTE_ALL if len(rows[0]) == 1 else csv.QUOTE_MINIMAL
+    )
     writer.writerows(map(_as_cell, row) if row != [""] else () for row in rows)
     return text.getvalue()
 

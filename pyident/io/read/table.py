@@ -30,6 +30,10 @@ class Table:
     def part(self, rows: Index) -> "Table":
         return replace(self, columns=[column.part(rows) for column in self.columns])
 
+    def only(self, columns: list[Column]) -> "Table":
+        titles = tuple(column.name for column in columns)
+        return Table(columns, self.header and Rows(self.header.numbers, [titles]))
+
     def same(self, columns: list[Column]) -> list[Column]:
         """This table's parts of columns that were taken from another part of it."""
         by_position = {column.position: column for column in self.columns}
@@ -85,7 +89,7 @@ def to_table(sheet: Sheet, request: Request) -> Table:
     rows, lines = rows[top : len(rows) - foot], sheet.lines[top : len(sheet.lines) - foot]
     start = int(numbering is not None or _has_header(rows, lines, request))
     if start:
-        lines = _without_repeated_header(lines, width, request)
+        lines = _without_repeated_header(_without_descriptions(lines, request), width, request)
     columns = [
         Column(cells[start:], position, cells.text(0) if start else "")
         for position, cells in enumerate(sheet.columns(lines, width, pad=numbering is not None), 1)
@@ -113,7 +117,7 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
     first = rows.items[0]
     if request.asks_for(first) or headers.has_corner(rows, request):
         return True
-    if headers.is_default_header(rows, lines, request):
+    if headers.has_known_names(rows) or headers.is_default_header(rows, lines, request):
         return True
     if len(rows) == 1:
         return all(map(is_word, first)) and any(map(names.is_usual_name, first))
@@ -130,6 +134,14 @@ def _has_header(rows: Rows, lines: Lines, request: Request) -> bool:
             " --header reads it as a header."
         )
     return False
+
+
+def _without_descriptions(lines: Lines, request: Request) -> Lines:
+    """The lines without the two below the header in which Qualtrics describes each column."""
+    if len(lines) < 3 or '"ImportId"' not in lines.text(2):
+        return lines
+    note_skipped(request, "descriptions of the columns", lines[1:3])
+    return lines[np.r_[0, 3 : len(lines)]]
 
 
 def _without_repeated_header(lines: Lines, width: int, request: Request) -> Lines:

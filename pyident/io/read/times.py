@@ -24,10 +24,11 @@ from pyident.support.words import plural, quote
 
 _ARROW_TYPES = pa.int64(), pa.float64(), pa.timestamp("ns"), pa.timestamp("ns", "UTC")
 _DATES = (
-    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m", "%m %Y", ""),
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y", ""),
     *("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y", "%b", "%B"),
 )
 _CLOCKS = ("%H:%M:%S", "%H:%M", "", "%H:%M:%S %f", "%I:%M %p", "%I:%M:%S %p")
+_HALF_A_CENTURY = 50 * 365 * 24 * 3600
 _PUNCTUATION = re.compile(r"[-/.,\s]+|(?<=\d)T(?=\d)")
 
 
@@ -39,8 +40,8 @@ def in_time_order(runs: Codes, times: list[Column], request: Request) -> NDArray
         column = max(times, key=lambda column: len(_readings(column)))
         raise column.refuse(
             column.sample[0],
-            f"dates such as {quote(column.sample[0])} could start with the day or the month,"
-            " and the order depends on it: write them as in 2024-01-31",
+            f"dates such as {quote(column.sample[0])} could start with the day or the month or"
+            " the year, and the order depends on it: write them as in 2024-01-31",
         )
     tied = np.logical_and.reduce([np.diff(key[order]) == 0 for key in (runs, *candidates[0])])
     if times and tied.any():
@@ -110,12 +111,15 @@ def _parsed(column: Column) -> Iterator[Sequence[Any]]:
 
 def _times(cells: list[str], date: str) -> list[float]:
     """The cells as seconds, or nothing unless all have this form of date, with any time of day."""
+    if date == "%y %m %d" and "-" not in cells[0]:
+        return []
     seconds = []
     for cell in cells:
         if (time := _time(cell, date)) is None:
             return []
         seconds.append(time.replace(tzinfo=time.tzinfo or UTC).timestamp())
-    return seconds
+    # Two digits of a year stand for 1969 to 2068, which may be wrong at either end.
+    return [] if "%y" in date and max(seconds) - min(seconds) > _HALF_A_CENTURY else seconds
 
 
 def _time(cell: str, date: str) -> datetime | None:

@@ -16,12 +16,13 @@ _LARGE = 50
 
 
 def above_total(table: Table, request: Request) -> Table:
-    """The table without its last row, if that alone is labelled as a total."""
+    """The table without its last row, if that alone starts with a word such as Total."""
     if request.totals is not None:
         return table.part(slice(-1)) if request.totals and len(table) > 1 else table
-    for column, cell in zip(table.columns, table.row(-1).items[0], strict=True):
-        if len(table) > 1 and names.means_total(cell) and column.cells.count(cell) == 1:
-            return table.part(slice(-1))
+    cells = zip(table.columns, table.row(-1).items[0], strict=True)
+    column, label = next(((c, cell) for c, cell in cells if cell), (table.columns[0], ""))
+    if len(table) > 1 and names.means_total(label) and column.cells.count(label) == 1:
+        return table.part(slice(-1))
     return table
 
 
@@ -96,7 +97,7 @@ def _is_margin(label: str, line: int, rest: Table, total: int, request: Request)
         )
         return False
     # pandas and R call their margins so.
-    if not quantifiers and (large or label in ("All", "Sum")):
+    if not quantifiers and (large or label in ("All", "Sum", "SUM", "Overall")):
         return True
     raise at_line(
         line,

@@ -7,8 +7,8 @@ import numpy as np
 from pyident.data import names
 from pyident.io.read.columns import Column, read_joint
 from pyident.io.read.lines import joint_codes
-from pyident.io.read.missing import complete, present
-from pyident.io.read.request import Found, Request, listing
+from pyident.io.read.missing import present
+from pyident.io.read.request import Found, Request, listing, no_data
 from pyident.io.read.sequences import as_sequences
 from pyident.io.read.spelling import label_codes
 from pyident.io.read.table import Table
@@ -26,7 +26,9 @@ def as_event_log(table: Table, request: Request) -> Request:
         return request
     if request.by:
         return replace(request, columns=tuple(activities))
-    if len(cases) != 1 or any(names.means_count(column.name) for column in table.columns):
+    if len(cases) != 1 or table.select(tuple(cases))[0].never_repeats:
+        return request
+    if any(names.means_count(c.name) or names.may_mean_count(c.name) for c in table.columns):
         return request
     if len(times) > 1 and not request.time:
         named = listing(table.select(tuple(times)))
@@ -45,7 +47,7 @@ def read_trials(table: Table, observed: list[Column], layout: str, request: Requ
         if both := next(filter(observed.__contains__, columns), None):
             raise InputError(f"both --column and {flag} name {both}")
     if by or times:
-        table = complete(table, [*by, *times], request)
+        table = _placed(table, by, times, request)
         observed, by, times = map(table.same, (observed, by, times))
     for column in by:
         column.require_labels("run")
@@ -66,6 +68,25 @@ def read_trials(table: Table, observed: list[Column], layout: str, request: Requ
         symbols = symbols[(np.cumsum(kept) - 1)[order[kept[order]]]]
         runs, kept = runs[order], kept[order]
     return Found(as_sequences(symbols, runs, kept, request), layout)
+
+
+def _placed(table: Table, by: list[Column], times: list[Column], request: Request) -> Table:
+    """With ``--drop-missing``, the rows whose place in a sequence is known."""
+    kept = present([*by, *times], request)
+    if kept.all():
+        return table
+    if by:
+        cases = joint_codes([label_codes(column.cells, request)[1] for column in by])
+        whole = ~np.isin(cases, cases[~kept])
+        if not whole.any():
+            raise no_data("every case has a row without a time")
+        if (whole != kept).any():
+            request.warn(
+                "A case with a missing time is left out whole, since its order is unknown."
+            )
+            kept = whole
+    request.note("Where a dropped row belongs is unknown, so a step may pass over it.")
+    return table.part(kept)
 
 
 def _note_unused(columns: list[Column], parted: bool, request: Request) -> None:

@@ -35,7 +35,8 @@ def find_steps(table: Table, request: Request) -> list[Column]:
     if by:
         return [rest[place] for place in found[0]] if found else rest * (len(rest) > 1)
     timed = any(names.means_time(c.name) or names.means_trial(c.name) for c in rest)
-    return [rest[place] for place in found[0]] if found and not timed else []
+    named = any(names.means_individual(column.name) for column in rest)
+    return [rest[place] for place in found[0]] if found and (named or not timed) else []
 
 
 def read_wide(table: Table, steps: list[Column], request: Request) -> Found:

@@ -37,6 +37,7 @@ def _draw(places: list[int], cells: list[Cell], plain: bool, axes: Axes) -> None
     observed, expected = np.sqrt([(float(c.observed), c.expected) for c in cells]).T
     # The square root of a Poisson count has a standard deviation of about 1/2.
     axes.axhspan(-1, 1, color="0.92", linewidth=0, zorder=0)
+    axes.use_sticky_edges = False  # or the frame would touch the foot of a bar, or cut a point
     axes.bar(places, observed, bottom=expected - observed, color=BLUE, label="observed")
     axes.plot(places, expected, "o-", color=INK, markersize=4, linewidth=1, label="expected")
     axes.axhline(0, color=INK, linewidth=0.8)
