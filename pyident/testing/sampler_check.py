@@ -1,6 +1,7 @@
 """Testing random code against the distribution that it should have."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,6 +22,7 @@ from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
 from pyident.support.words import quote
 from pyident.testing.failures import failing_on_errors, require, seeds_from
+from pyident.testing.tails import fault_in_tails
 from pyident.verdict import check
 from pyident.verdict.checking import as_alpha
 
@@ -38,8 +40,8 @@ def assert_samples_from(
     """Fail unless ``sampler(size, seed)`` can be giving ``size`` outcomes of the model.
 
     It asks for growing batches, each with a new seed, up to n outcomes in all, and stops at the
-    first that settles a failure. It sees dependence too. A correct sampler fails with probability
-    at most ``alpha``.
+    first that settles a failure. It sees dependence too, and a tail that is cut off.
+    A correct sampler fails with probability at most ``alpha``.
 
     >>> import numpy as np
     >>> from pyident import Uniform
@@ -71,7 +73,7 @@ def assert_samples_from(
 
     def follow(
         tested: Model, left: int, what: str, seen_as: Callable[[Any], Any] | None = None
-    ) -> None:
+    ) -> Run:
         __tracebackhide__ = True
         # The evidence of all batches so far is one martingale, so looking after each is free.
         batches, size = [], _FIRST
@@ -79,6 +81,7 @@ def assert_samples_from(
             batches.append(draw(size := min(size, left), seen_as))
             judge(tested, lambda: Run._of(batches), what)
             left, size = left - size, size * _GROWTH
+        return Run._of(batches)
 
     if model._memory is None:
         # One run need not show such a measure: each run of a Pólya urn looks like some coin.
@@ -87,12 +90,20 @@ def assert_samples_from(
         starts = [tuple(outcomes[code] for code in codes) for outcomes, codes in runs]
         judge(_Starts(model), lambda: Draws(starts), "short runs")
         n = min(n, _LONG)
-    if not _is_wide(model, n, next(seeds)):
-        return follow(model, n, "outcomes")
-    alpha /= 2
-    follow(model, limits.OUTCOMES // 2, "outcomes")
-    what = f"outcomes, each ranked from 0 to {_PEERS} among {_PEERS} true ones"
-    return follow(Uniform(0, _PEERS), n, what, lambda given: _ranks(given, model, next(seeds)))
+    if not isinstance(model, Pmf):
+        follow(model, n, "outcomes")
+        return
+    tally: Counter[Outcome] = Counter()
+    alpha, for_tails = 0.9 * alpha, 0.1 * alpha
+    if _is_wide(model, n, next(seeds)):
+        alpha /= 2
+        follow(model, limits.OUTCOMES // 2, "outcomes")
+        what = f"outcomes, each ranked from 0 to {_PEERS} among {_PEERS} true ones"
+        follow(Uniform(0, _PEERS), n, what, lambda given: _ranks(given, model, next(seeds), tally))
+    else:
+        tally.update(follow(model, n, "outcomes").counts)
+    fault = fault_in_tails(tally, model, for_tails, next(seeds))
+    require(not fault, f"The sampler fails after {n:,} outcomes, with seed={seed}.\n\n{fault}")
 
 
 def _is_wide(model: Model, n: int, seed: int) -> bool:
@@ -102,13 +113,14 @@ def _is_wide(model: Model, n: int, seed: int) -> bool:
     return 16 * len(set(model.sample(n // 16, seed=seed))) > limits.OUTCOMES // 2
 
 
-def _ranks(given: Iterable[Any], model: Model, seed: int) -> np.ndarray:
+def _ranks(given: Iterable[Any], model: Model, seed: int, tally: Counter[Outcome]) -> np.ndarray:
     """The rank of each given value among true draws, with ties broken by lot.
 
-    For a correct sampler the ranks are uniform and independent.
+    For a correct sampler the ranks are uniform and independent. The values are added to ``tally``.
     """
     values = given.ravel().tolist() if isinstance(given, np.ndarray) else [*map(as_outcome, given)]
     require(all(map(is_integer, values)), "The sampler gave something other than a whole number.")
+    tally.update(values)
     random, parts = np.random.default_rng(seed), [np.empty(0, int)]
     for start in range(0, len(values), _PIECE):
         ours = np.array(values[start : start + _PIECE], object)

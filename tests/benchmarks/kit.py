@@ -16,6 +16,7 @@ from pyident import (
     MdlLearner,
     TypicalityLearner,
     Uniform,
+    Zipf,
 )
 from pyident.families import MarkovChains, RationalPmfs
 from pyident.testing import assert_samples_from, check_learner
@@ -55,6 +56,8 @@ def main():
     report("StatesOnly", 50, check_learner, faulty.StatesOnly, CHAINS)
     report("modulo bias", 50, assert_samples_from, samplers.modulo, Uniform(0, 5))
     report("naive shuffle", 50, assert_samples_from, samplers.naive_shuffle, samplers.SHUFFLES)
+    cut = samplers.redrawn(samplers.numpy("zipf", 2), lambda x: x <= 3000)
+    report("missing tail", 50, assert_samples_from, cut, Zipf(2))
     report("repeats", 50, assert_samples_from, samplers.sticky(6), Uniform(0, 5))
 
 

@@ -52,6 +52,16 @@ def naive_shuffle(n, seed):
         yield cards
 
 
+def redrawn(sampler, keeps):
+    """The sampler, drawing again whenever ``keeps`` says no."""
+
+    def redraw(n, seed):
+        drawn = np.asarray(sampler(2 * n + 64, seed))
+        return drawn[keeps(drawn)][:n]
+
+    return redraw
+
+
 def sticky(size):
     def sampler(n, seed):
         chance = np.random.default_rng(seed)

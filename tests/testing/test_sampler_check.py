@@ -1,14 +1,29 @@
+import re
+from collections import Counter
+
 import pytest
 
 from pyident import (
+    Automaton,
     InputError,
     MarkovChain,
     Poisson,
     Uniform,
+    Zipf,
 )
 from pyident.testing import assert_samples_from
 from pyident.testing.strategies import Urn
-from tests.testing.samplers import DIE, NUMPY, SHUFFLES, modulo, naive_shuffle, numpy, sticky
+from pyident.testing.tails import fault_in_tails
+from tests.testing.samplers import (
+    DIE,
+    NUMPY,
+    SHUFFLES,
+    modulo,
+    naive_shuffle,
+    numpy,
+    redrawn,
+    sticky,
+)
 
 
 @pytest.mark.parametrize(("sampler", "model"), NUMPY.values(), ids=NUMPY)
@@ -33,6 +48,38 @@ def test_numpy_passes(sampler, model):
 def test_faulty_samplers_are_caught_and_the_outcomes_named(sampler, model, named):
     with pytest.raises(AssertionError, match=named):
         assert_samples_from(sampler, model)
+
+
+def test_a_missing_tail_is_caught_and_measured():
+    cut = redrawn(numpy("zipf", 2), lambda x: x <= 3000)
+    with pytest.raises(
+        AssertionError, match=r"0 are above [23],\d{3}, where 20\d\.\d are expected"
+    ):
+        assert_samples_from(cut, Zipf(2))
+
+
+WORDS = Automaton({0: {"a": (9, 0), "b": (9, 0), None: 2}})
+
+
+@pytest.mark.parametrize(
+    ("model", "change", "named"),
+    [
+        (Poisson(10**4), lambda x: max(x, 9700), "too thin: 0 are below 9,700"),
+        (Zipf(2), lambda x: x if x < 100 or x % 2 else 1, "too thin: .* are above"),
+        (Zipf(2), lambda x: x if x < 100 else 20 * x, "too heavy: .* or above"),
+        (WORDS, lambda x: x if len(x) < 50 else "", "too thin: .* are as rare as [ab]"),
+    ],
+)
+def test_tails_that_are_cut_thinned_or_stretched(model, change, named):
+    drawn = model.sample(50_000, seed=1)
+    assert fault_in_tails(Counter(drawn), model, 1e-6, 2) is None
+    assert re.search(named, fault_in_tails(Counter(map(change, drawn)), model, 1e-6, 2))
+
+
+@pytest.mark.parametrize("model", [Poisson(30), Zipf(2), DIE, SHUFFLES, WORDS])
+def test_false_alarms_about_tails_stay_under_alpha(model):
+    samples = (Counter(model.sample(300, seed=seed)) for seed in range(60))
+    assert sum(bool(fault_in_tails(x, model, 0.2, 99 + i)) for i, x in enumerate(samples)) <= 12
 
 
 def test_a_clear_failure_stops_early_and_a_pass_takes_n_with_new_seeds():
