@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from pyident.data.kinds import Corpus, Draws
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import is_word
-from pyident.io.read.columns import Column, as_column, read_counts, read_joint
+from pyident.io.read.columns import Column, as_column
 from pyident.io.read.lines import SAMPLE, Lines
 from pyident.io.read.missing import complete
 from pyident.io.read.request import Found, Request, listing
 from pyident.io.read.strings import read_strings, settled
 from pyident.io.read.table import Table
 from pyident.io.read.totals import without_total
+from pyident.io.read.values import read_counts, read_joint
 from pyident.support.errors import InputError
 from pyident.support.rationals import added_up
 from pyident.support.words import quote

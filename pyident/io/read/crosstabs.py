@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from pyident.data import names
 from pyident.io.read.cells import is_digits, is_number, is_void
-from pyident.io.read.columns import Column, read_counts
+from pyident.io.read.columns import Column
 from pyident.io.read.lines import Lines
 from pyident.io.read.request import Request, at_line
 from pyident.io.read.table import Table
+from pyident.io.read.values import read_counts
 from pyident.support import limits
 
 # With more rows than this, the row names are likely individuals, and the cells measurements.

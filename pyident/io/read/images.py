@@ -10,11 +10,12 @@ import numpy as np
 from pyident.data.kinds import Draws
 from pyident.data.outcomes import Outcome
 from pyident.io.read.cells import is_digits, unquote
-from pyident.io.read.columns import as_column, read_outcomes
+from pyident.io.read.columns import as_column
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Row, Rows, note_skipped
 from pyident.io.read.request import Found, Request, at_line, no_data
 from pyident.io.read.sheet import to_sheet
 from pyident.io.read.spelling import note_case
+from pyident.io.read.values import read_outcomes
 from pyident.io.read.words import trimmed
 from pyident.support import limits
 from pyident.support.words import plural

@@ -2,9 +2,9 @@
 
 from pyident.data import names
 from pyident.data.kinds import Corpus, Draws
-from pyident.io.read import crosstabs, roles
+from pyident.io.read import crosstabs, design, roles
 from pyident.io.read.cells import is_number
-from pyident.io.read.columns import Column, as_column, read_joint
+from pyident.io.read.columns import Column, as_column
 from pyident.io.read.counts import (
     only_column,
     read_bare_counts,
@@ -19,6 +19,7 @@ from pyident.io.read.strings import read_strings, settled
 from pyident.io.read.table import Table
 from pyident.io.read.totals import above_total
 from pyident.io.read.trials import as_event_log, read_trials
+from pyident.io.read.values import read_joint
 from pyident.io.read.wide import find_steps, read_wide
 from pyident.support.errors import InputError
 
@@ -42,7 +43,7 @@ def read_table(table: Table, request: Request) -> Found:
     if table is not whole:
         note_skipped(request, "the total", whole.row(-1))
     if request.kind == "counts":
-        column = roles.without_row_numbers(table, request)[0]
+        column = design.without_row_numbers(table, request)[0]
         return read_bare_counts(column.part(present([column], request)), request)
     return _read_observations(table, chosen or _observed(table, request), request)
 
@@ -54,7 +55,7 @@ def _read_counts(
     if request.by or request.time or (chosen and request.kind == "run"):
         roles.refuse_counts_in_order(table, request)
         return None
-    columns = table.columns if chosen else roles.without_row_numbers(table, request)
+    columns = table.columns if chosen else design.without_row_numbers(table, request)
     if request.count is not None:
         (counts,) = table.select((request.count,), "--count")
         if counts in chosen:
@@ -98,7 +99,7 @@ def _is_one_row_of_numbers(table: Table) -> bool:
 
 def _observed(table: Table, request: Request) -> list[Column]:
     keys = [*table.select(request.by, "--by"), *table.select(request.time, "--time")]
-    columns = table.columns if keys else roles.without_row_numbers(table, request)
+    columns = table.columns if keys else design.without_row_numbers(table, request)
     columns = [column for column in columns if column not in keys]
     if keys and len(columns) != 1:
         flag = "--by" if request.by else "--time"
@@ -110,7 +111,7 @@ def _observed(table: Table, request: Request) -> list[Column]:
         request.note(f"Took {strings}, since the rest are numbers. --column picks another.")
         return [strings]
     wide = bool(series(tuple(column.name for column in columns)))
-    if not wide and (column := roles.only_observed(columns, request)):
+    if not wide and (column := design.only_observed(columns, request)):
         return [column]
     if request.kind == "draws" and not table.header:
         return columns

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pyident.data import names
 from pyident.io.read.cells import is_number, is_word
-from pyident.io.read.columns import read_counts
 from pyident.io.read.lines import note_skipped
 from pyident.io.read.request import Request, at_line
 from pyident.io.read.table import Table
+from pyident.io.read.values import read_counts
 from pyident.support.words import quote
 
 # From this total on, in units of what the counts share, a row seldom equals it by chance.

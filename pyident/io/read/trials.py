@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pyident.data import names
-from pyident.io.read.columns import Column, read_joint
+from pyident.io.read.columns import Column
 from pyident.io.read.lines import joint_codes
 from pyident.io.read.missing import present
 from pyident.io.read.request import Found, Request, listing, no_data
@@ -13,6 +13,7 @@ from pyident.io.read.sequences import as_sequences
 from pyident.io.read.spelling import label_codes
 from pyident.io.read.table import Table
 from pyident.io.read.times import in_time_order, note_disorder
+from pyident.io.read.values import read_joint
 from pyident.support.errors import InputError
 
 

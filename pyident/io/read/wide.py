@@ -6,13 +6,14 @@ import pyarrow as pa
 from pyident.data import names
 from pyident.io.read import headers
 from pyident.io.read.cells import is_void
-from pyident.io.read.columns import Column, read_outcomes
+from pyident.io.read.columns import Column
+from pyident.io.read.design import tell_rows_apart
 from pyident.io.read.lines import Lines
 from pyident.io.read.missing import present
 from pyident.io.read.request import Found, Request, listing, no_data
-from pyident.io.read.roles import tell_rows_apart
 from pyident.io.read.sequences import as_sequences
 from pyident.io.read.table import Table
+from pyident.io.read.values import read_outcomes
 from pyident.support.errors import InputError
 
 

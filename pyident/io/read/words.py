@@ -6,13 +6,14 @@ from pyident.data import names
 from pyident.data.kinds import Draws
 from pyident.io.read import margins
 from pyident.io.read.cells import is_number, is_word, mostly_numbers, numbered
-from pyident.io.read.columns import Column, as_column, read_outcomes
+from pyident.io.read.columns import Column, as_column
 from pyident.io.read.lines import MARGIN, SAMPLE, Lines, Row, Rows, note_skipped
 from pyident.io.read.missing import present
 from pyident.io.read.request import Found, Request
 from pyident.io.read.runs import LIKELY, POSSIBLE, offer_corpus, offer_draws, refuse_lone_header
 from pyident.io.read.sequences import as_sequences
 from pyident.io.read.sheet import Sheet
+from pyident.io.read.values import read_outcomes
 from pyident.support.words import quote
 
 
