@@ -72,7 +72,7 @@ def in_long_form(table: Table, request: Request) -> Table | None:
     rows = labels.cells[np.tile(np.arange(len(labels.cells)), len(cells))]
     levels = Lines.of(rows.numbers, [c.name for c in cells for _ in range(len(labels.cells))])
     amounts = Lines(rows.numbers, pa.concat_arrays([column.cells.texts for column in cells]))
-    titles = variables[0], "".join(variables[1:]), "count"
+    titles = variables[0] or "row", "".join(variables[1:]) or "column", "count"
     columns = zip((rows, levels, amounts), (1, 2, 3), titles, strict=True)
     return table.only([Column(*column) for column in columns])
 
