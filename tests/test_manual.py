@@ -16,7 +16,7 @@ from pyident.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted(path.name for path in (ROOT / "docs").glob("*.md"))
-MODULES = "families", "kolmogorov", "programs", "testing", "theory", "applications.numerals"
+MODULES = "families", "gold", "kolmogorov", "programs", "testing", "theory", "applications.numerals"
 
 
 def text_of(path):

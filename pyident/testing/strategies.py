@@ -2,10 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
+
+from automata.fa.dfa import DFA
 
 from pyident.base.categorical import Categorical
 from pyident.base.measure import Measure
@@ -14,6 +16,8 @@ from pyident.base.pmf import Pmf
 from pyident.data.outcomes import Outcome, as_alphabet
 from pyident.families.chains import MarkovChain, graph
 from pyident.families.listed import CoListed, Listed
+from pyident.gold.languages import Language, as_language, as_letters, canonical, partial_dfa
+from pyident.gold.presentations import informant, text
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
 from pyident.support.steps import Steps
@@ -27,6 +31,7 @@ except ModuleNotFoundError as error:
     raise
 
 Alphabet = Iterable[Any] | None
+T = TypeVar("T")
 
 
 def _alphabets(alphabet: Alphabet, most: int) -> st.SearchStrategy[tuple[Outcome, ...]]:
@@ -227,3 +232,70 @@ def coce_lists(
         return _CoListed(_delayed(draw, listed, min(max_delay, 20)), struck)
 
     return lists()
+
+
+def regular_languages(
+    alphabet: Iterable[str] = "ab", *, max_states: int = 3
+) -> st.SearchStrategy[DFA]:
+    """Regular languages that are not empty, as minimal DFAs without a dead state.
+
+    >>> from hypothesis import find
+    >>> dfa = find(regular_languages("a"), lambda dfa: "a" in dfa and "aa" not in dfa)
+    >>> len(dfa.states)
+    2
+    """
+    letters, most = sorted(as_letters(alphabet)), as_whole(max_states, "max_states", 1, 100)
+
+    @st.composite
+    def languages(draw: st.DrawFn) -> DFA:
+        rows: dict[int, dict[str, int]] = {0: {}}
+        for state in itertools.takewhile(rows.__contains__, itertools.count()):
+            for letter in letters:
+                # 0 is no edge. A new state is made by an edge into it, so that all are reached.
+                if choice := draw(st.integers(0, min(len(rows) + 2, most))):
+                    rows[state][letter] = min(choice - 1, len(rows))
+                    rows.setdefault(rows[state][letter], {})
+        finals = {state for state in rows if draw(st.booleans())} or {len(rows) - 1}
+        return canonical(partial_dfa(set(letters), rows, finals))
+
+    return languages()
+
+
+def _beginnings(
+    present: Callable[[DFA, int], Iterator[T]],
+    languages: Language | st.SearchStrategy[Language],
+    covering: int,
+    max_size: int,
+) -> st.SearchStrategy[list[T]]:
+    most = as_whole(max_size, "max_size", 1, 1000)
+    least = as_whole(covering, "covering", 0, most)
+    if not isinstance(languages, st.SearchStrategy):
+        languages = st.just(as_language(languages))
+
+    def of(language: DFA) -> st.SearchStrategy[list[T]]:
+        first = list(dict.fromkeys(present(language, 2 * most)))
+        more = st.lists(st.sampled_from(first), min_size=not least, max_size=most - least)
+        return more.flatmap(lambda drawn: st.permutations(first[:least] + drawn))
+
+    return languages.map(as_language).flatmap(of)
+
+
+def texts(
+    languages: Language | st.SearchStrategy[Language], *, covering: int = 0, max_size: int = 50
+) -> st.SearchStrategy[list[str]]:
+    """Beginnings of texts for a language, or for one that a strategy draws.
+
+    Each holds the language's first ``covering`` words, in any order and among others.
+
+    >>> from hypothesis import find
+    >>> find(texts({"a", "b", "c"}), lambda words: len(set(words)) > 1)
+    ['a', 'b']
+    """
+    return _beginnings(text, languages, covering, max_size)
+
+
+def informants(
+    languages: Language | st.SearchStrategy[Language], *, covering: int = 0, max_size: int = 50
+) -> st.SearchStrategy[list[tuple[str, bool]]]:
+    """Beginnings of informants, each of which labels the first ``covering`` words of all."""
+    return _beginnings(informant, languages, covering, max_size)

@@ -15,6 +15,7 @@ from pyident.cli import app
 MODULES = (
     "",
     ".families",
+    ".gold",
     ".kolmogorov",
     ".programs",
     ".testing",
@@ -86,10 +87,12 @@ RESULTS = [
         "applications.numerals.results": ["Slope"],
         "applications.numerals.training": ["Learnability"],
         "curves.results": ["Curve", "Curves", "Estimate", "Trial"],
+        "gold.defeating": ["Defeat"],
         "kolmogorov.turing": ["OutputCounts"],
         "families.grammars.trees": ["Parse"],
         "families.trees.bayes": ["TreePosterior"],
         "learners.learner": ["Change"],
+        "testing.language_check": ["LanguagePass"],
         "verdict.results": ["Gap", "Rival"],
     }.items()
     for name in names

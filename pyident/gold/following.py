@@ -1,0 +1,111 @@
+"""Following anyone's learner of languages along a stream."""
+
+import inspect
+import itertools
+from collections.abc import Callable, Iterable, Set
+from typing import Any
+
+from automata.fa.dfa import DFA
+
+from pyident.gold.languages import as_language, is_same
+from pyident.gold.learner import Changes, Example, as_examples
+from pyident.support.errors import InputError
+from pyident.support.words import quote
+
+
+class GuessError(InputError):
+    """A learner has guessed what is no language."""
+
+
+class _OfSample:
+    """A function of the examples so far, as a learner."""
+
+    def __init__(self, function: Callable[[list[Example]], object]) -> None:
+        self._function, self._sample = function, list[Example]()
+
+    def observe(self, x: Example) -> None:
+        self._sample.append(x)
+
+    def guess(self) -> object:
+        return self._function(list(self._sample))  # a copy, which the function may sort
+
+
+def is_started(learner: object) -> bool:
+    return hasattr(learner, "observe") and not inspect.isclass(learner)
+
+
+def _started(learner: Any) -> Any:
+    """What can be called with no argument makes a learner. Any other function takes the sample."""
+    if callable(learner) and not is_started(learner):
+        try:
+            inspect.signature(learner).bind()
+        except (TypeError, ValueError):  # it needs arguments, or is built in
+            if hasattr(getattr(learner, "func", learner), "observe"):
+                raise InputError(
+                    f"{quote(learner)} needs arguments: give a lambda that makes the learner"
+                ) from None
+            return _OfSample(learner)
+        learner = learner()
+    if not is_started(learner) or "guess" not in dir(learner):
+        raise InputError(
+            "a learner has observe(x) and guess, or is a function from the examples to a guess,"
+            f" unlike {quote(learner)}"
+        )
+    return learner
+
+
+class Follower:
+    """Feeds a learner, and records each new language that it is seen to guess."""
+
+    def __init__(self, learner: object) -> None:
+        self._learner = _started(learner)
+        self._last: object = None
+        self.starts_afresh = isinstance(self._learner, _OfSample)  # so that a look is costly
+        self.examples: list[Example] = []
+        self.changes: Changes = []
+
+    @property
+    def guess(self) -> DFA | None:
+        """At the last look."""
+        return self.changes[-1][1] if self.changes else None
+
+    def feed(self, x: Example) -> None:
+        self.examples.append(x)
+        self._learner.observe(x)
+
+    def look(self) -> DFA | None:
+        given = self._learner.guess
+        given = given() if callable(given) else given
+        if given is not self._last:
+            try:
+                guess = None if given is None else as_language(given)
+            except InputError as error:
+                raise GuessError(f"at n = {len(self.examples):,}, {error}") from None
+            if not is_same(guess, self.guess):
+                self.changes.append((len(self.examples), guess))
+            self._last = object() if isinstance(given, Set) else given  # a set can change in place
+        return self.guess
+
+
+def count(changes: Changes) -> int:
+    guesses = (guess for _, guess in changes if guess is not None)
+    return sum(not is_same(*pair) for pair in itertools.pairwise(guesses))
+
+
+def mind_changes(learner: object, stream: Iterable[Example]) -> int:
+    """How often the learner gives up one language for another on a finite stream.
+
+    The first guess is no change, and neither is None or another DFA for the same language.
+
+    ``learner`` has ``observe(x)`` and ``guess``; or makes such an object when it is called with no
+    arguments; or is a function from the list of examples so far to a guess. A guess is None, a DFA,
+    a set of strings, or an ``Automaton``, which stands for its possible strings.
+
+    >>> mind_changes(lambda sample: set(sample), ["a", "a", "b", "a", "c"])
+    2
+    """
+    follower = Follower(learner)
+    for x in as_examples(stream):
+        follower.feed(x)
+        follower.look()
+    return count(follower.changes)
