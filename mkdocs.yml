@@ -71,6 +71,7 @@ nav:
   - Learning in the limit:
       - learners.md
       - exceptions.md
+      - gold.md
       - complexity.md
       - theory.md
       - testing.md

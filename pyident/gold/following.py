@@ -34,18 +34,25 @@ def is_started(learner: object) -> bool:
     return hasattr(learner, "observe") and not inspect.isclass(learner)
 
 
+def _takes(function: Any, arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except TypeError:
+        return False
+    except ValueError:  # built in, as set is
+        return arguments == 1
+    return True
+
+
 def _started(learner: Any) -> Any:
-    """What can be called with no argument makes a learner. Any other function takes the sample."""
     if callable(learner) and not is_started(learner):
-        try:
-            inspect.signature(learner).bind()
-        except (TypeError, ValueError):  # it needs arguments, or is built in
-            if hasattr(getattr(learner, "func", learner), "observe"):
-                raise InputError(
-                    f"{quote(learner)} needs arguments: give a lambda that makes the learner"
-                ) from None
+        maker = getattr(learner, "func", learner)
+        if _takes(learner, 0) and is_started(made := learner()):
+            learner = made
+        elif hasattr(maker, "observe"):
+            raise InputError(f"{maker.__name__} needs arguments: give a lambda that makes one")
+        elif _takes(learner, 1):
             return _OfSample(learner)
-        learner = learner()
     if not is_started(learner) or "guess" not in dir(learner):
         raise InputError(
             "a learner has observe(x) and guess, or is a function from the examples to a guess,"
@@ -61,6 +68,7 @@ class Follower:
         self._learner = _started(learner)
         self._last: object = None
         self.starts_afresh = isinstance(self._learner, _OfSample)  # so that a look is costly
+        self.kind = "" if self.starts_afresh else type(self._learner).__name__
         self.examples: list[Example] = []
         self.changes: Changes = []
 

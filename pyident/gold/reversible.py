@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from automata.fa.dfa import DFA
 
-from pyident.gold.languages import as_letters, canonical, holds, partial_dfa
+from pyident.gold.languages import as_letters, holds, partial_dfa
 from pyident.gold.learner import LanguageLearner
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
@@ -19,7 +19,8 @@ class ReversibleLearner(LanguageLearner):
 
     A language is k-reversible if, whenever xvz and yvz are in it and v has k letters, xv and yv
     have the same continuations. The learner identifies those from text. It ignores an informant's
-    negative examples.
+    negative examples. The guess need not be minimal, and each new one takes time in proportion to
+    its size, so the learner suits automata of up to some thousands of states.
 
     >>> learner = ReversibleLearner("ab", k=0)
     >>> learner.observe_many(["", "ab"])
@@ -47,7 +48,7 @@ class ReversibleLearner(LanguageLearner):
         self._finals.add(state)
         while pairs := self._confusable():
             self._merge(pairs)
-        return canonical(partial_dfa(self._letters, self._rows, self._finals))
+        return partial_dfa(self._letters, self._rows, self._finals)
 
     def _confusable(self) -> list[tuple[int, int]]:
         """States that one word of k letters leads into, and that both end or share an edge."""

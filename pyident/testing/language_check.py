@@ -19,7 +19,7 @@ from pyident.gold.following import Follower, GuessError, count, is_started
 from pyident.gold.languages import as_language, canonical, describe, holds, is_same, word_only_in
 from pyident.gold.learner import Example, labelled
 from pyident.gold.presentations import MANNERS
-from pyident.support.errors import InputError
+from pyident.support.errors import InputError, naming
 from pyident.support.rationals import as_whole
 from pyident.support.words import plural, quote, shorten
 from pyident.testing.failures import seeds_from
@@ -75,7 +75,9 @@ def check_language_learner(
     if is_started(learner):
         raise InputError("each stream needs a new learner: give a class or a lambda that makes one")
     most = as_whole(targets, "targets", 1, 10_000)
-    exam = _Exam(learner, informant, math.ceil(_HORIZON * as_effort(patience)), seed)
+    with naming("patience"):
+        horizon = math.ceil(_HORIZON * as_effort(patience))
+    exam = _Exam(learner, informant, horizon, seed)
     strategies = sys.modules.get("hypothesis.strategies")  # loaded by whoever has made a strategy
     if strategies and isinstance(languages, strategies.SearchStrategy):
         _draw(exam, languages, most, seed)
@@ -135,7 +137,8 @@ class _Exam:
     """Runs one learner on streams of its targets, and keeps what came of each."""
 
     def __init__(self, learner: Any, informant: bool, horizon: int, seed: int) -> None:
-        self._learner, self._horizon = learner, horizon
+        self._learner, self._name = learner, name_of(learner)
+        self._horizons = [horizon << doubled for doubled in range(_DOUBLINGS + 1)]
         self._present = gold.informant if informant else gold.text
         first = next(seeds_from(seed))
         self._seeds = [None, *range(first, first + MANNERS)]
@@ -155,10 +158,13 @@ class _Exam:
 
     def _sit(self, target: DFA) -> str:
         for right, seed in enumerate(self._seeds):
-            follower = Follower(self._learner)
+            follower, cause = Follower(self._learner), ""
+            self._name = follower.kind or self._name
             try:
                 fault = self._replay(target) if seed is None else ""
-                fault = fault or self._watch(follower, target, seed)
+                if not fault and not self._locks_on(follower, target, seed):
+                    fault = f"does not lock on by the horizon of {self._horizons[-1]:,}"
+                    cause = f"\nLikely cause: it {_cause(follower, target)}."
             except GuessError as error:
                 fault = f"guesses no language: {error}"
             except Exception as error:
@@ -167,8 +173,8 @@ class _Exam:
             if fault:
                 order = f"\nIt depends on the order: it locked on in {plural(right, 'other')}."
                 return (
-                    f"{name_of(self._learner)} {fault}.{order if right else ''}\n"
-                    f"{self._whence(target, follower, seed)}\nGuesses:\n{_guesses(follower)}"
+                    f"{self._name} {fault}.\n{self._whence(target, follower, seed)}\n"
+                    f"Guesses:\n{_guesses(follower)}{cause}{order if right else ''}"
                 )
             self._longest = max(self._longest, len(follower.examples))
             self._latest = max(self._latest, follower.changes[-1][0])
@@ -187,16 +193,16 @@ class _Exam:
                 return f"is not deterministic: on the same stream, it differs at n = {n:,}"
         return ""
 
-    def _watch(self, follower: Follower, target: DFA, seed: int | None) -> str:
+    def _locks_on(self, follower: Follower, target: DFA, seed: int | None) -> bool:
         stream: Iterator[Example] = self._present(target, seed=seed)
-        for horizon in (self._horizon << doubled for doubled in range(_DOUBLINGS + 1)):
+        for horizon in self._horizons:
             for n in range(len(follower.examples) + 1, _WATCH * horizon + 1):
                 follower.feed(next(stream))
                 if not follower.starts_afresh or _is_look(n) or n % horizon == 0:
                     follower.look()
             if is_same(follower.guess, target) and follower.changes[-1][0] <= horizon:
-                return ""
-        return _cause(follower, target)
+                return True
+        return False
 
     def _whence(self, target: DFA, follower: Follower, seed: int | None) -> str:
         n = len(follower.examples) or _REPLAYED
@@ -210,11 +216,11 @@ class _Exam:
         tried = tuple(self.passed.values())
         states = max(len(target.states) for target in tried)
         account = (
-            f"{name_of(self._learner)} locked on to {plural(len(tried), 'language')},"
-            f" each from {len(self._seeds)} {self._present.__name__}s, by n = {self._latest:,}."
-            f"\nNot tried: other languages, such as those of over {plural(states, 'state')};"
-            f" more than {self._longest:,} examples;\norders that hold a short word back for long,"
-            " or that react to the guesses, as gold.adversary does."
+            f"{self._name} locked on to {plural(len(tried), 'language')}, each from"
+            f" {len(self._seeds)} {self._present.__name__}s, by n = {self._latest:,}. Not tried:\n"
+            f"- other languages, such as those of more than {plural(states, 'state')}\n"
+            f"- streams of more than {self._longest:,} examples\n"
+            "- orders that hold a short word back for long, or that react to the guesses"
         )
         return LanguagePass(tried, self._most_changes, account)
 

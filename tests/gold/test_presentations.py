@@ -1,8 +1,9 @@
+import functools
 import itertools
 
 import pytest
 from automata.fa.dfa import DFA
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from pyident import Automaton, InputError, gold
@@ -70,8 +71,9 @@ def test_the_strategies_draw_beginnings_that_cover_the_first_words(data, languag
 
 
 def test_the_strategies_shrink():
-    assert len(find(regular_languages(max_states=6), lambda dfa: dfa.isfinite()).states) == 1
-    assert find(informants({"b"}), lambda labels: any(dict(labels).values())) == [("b", True)]
+    least = functools.partial(find, settings=settings(phases=[Phase.generate, Phase.shrink]))
+    assert list(least(regular_languages(max_states=6), lambda _: True)) == [""]
+    assert least(informants({"b"}), lambda labels: any(dict(labels).values())) == [("b", True)]
 
 
 @pytest.mark.parametrize(

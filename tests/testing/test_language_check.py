@@ -35,7 +35,7 @@ def test_a_sound_learner_passes_and_is_told_what_was_not_tried(name, seeds):
         )
         assert 3 <= len(passed.targets) <= 10
         assert passed.mind_changes > 0
-        assert "Not tried: other languages" in str(passed)
+        assert "Not tried:\n- other languages" in str(passed)
 
 
 class Sound:
