@@ -40,6 +40,7 @@ class Field:
         # A learner of chains tests one order: where the family leaves it open, the first.
         _, order, general, at_order, *_ = family._traits()
         tested = at_order(1) if at_order and not (order or general) else family
+        self.family: Family = tested
         self.listed = list(itertools.islice(members(tested), _KNOWN))
         if any(member.model._memory is None for member in self.listed):
             self.listed = self.listed[:_KNOWN_WITHOUT_ROWS]
@@ -71,6 +72,10 @@ class Field:
     def choices(self) -> int:
         """How many members could be the truth."""
         return sum(map(self._may_be_true, range(len(self.listed))))
+
+    def place(self, model: object) -> int | None:
+        """Where the model stands among the early members, counting from 1."""
+        return next((i for i, m in enumerate(self.listed, 1) if is_like(model, m.model)), None)
 
     def _may_be_true(self, place: int) -> bool:
         model, _, _, struck = self.listed[place]

@@ -2,31 +2,32 @@
 
 import itertools
 import math
-import pickle
 from collections import Counter
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from pyident.base.family import Family, as_family
-from pyident.base.model import Model, is_like, is_same
+from pyident.base.model import Model, is_like
 from pyident.base.search import as_effort
-from pyident.curves.rivals import STEPS, as_run
-from pyident.curves.watching import Changes, MakeLearner, guess_at, guess_of, name_of, start, watch
-from pyident.families.listed import Listed
+from pyident.curves.rivals import as_run
+from pyident.curves.watching import Changes, MakeLearner, guess_at, name_of, start, watch
 from pyident.support.errors import InputError
 from pyident.support.rationals import as_whole
-from pyident.support.words import quote, shorten
+from pyident.support.words import plural, quote
+from pyident.testing.accounts import Passed, account
+from pyident.testing.causes import likely_cause
+from pyident.testing.deep.schedule import check_deeply
 from pyident.testing.failures import seeds_from
 from pyident.testing.horizons import WATCH, Field, Target
+from pyident.testing.learner_contract import Contract
 
 _LONGEST, _LONGEST_WITHOUT_ROWS = 12_000, 400  # the longest horizons that are tried
 _AT_A_PINCH = 20  # a horizon may be so many times as long, to find a second target
 _OBSERVATIONS = 3000  # the mean horizon that is afforded
 _LAPSES, _FAULTY = 0.01, 0.15  # the shares of streams that the sequential test tells apart
 _RISK, _ACQUITTAL = 1e-9, 0.01
-_MURKY, _REPLAYED, _VETTED, _SHOWN = 60, 1500, 200, 10
+_MURKY, _REPLAYED = 60, 1500
 
 
 def check_learner(
@@ -36,6 +37,8 @@ def check_learner(
     targets: int = 12,
     patience: float = 1,
     seed: int = 0,
+    deep: bool = False,
+    seconds: float = 30,
 ) -> dict[Model, int]:
     """Fail unless the learner locks on to early members of the family, and stays there.
 
@@ -46,7 +49,13 @@ def check_learner(
     ``patience``. The guess must be right from there to four times as far, on streams that show the
     truth clearly. A learner that lapses on at most 1% of those fails with probability below 1e-9.
 
-    Gives the targets that were checked, each with its horizon.
+    ``deep=True`` looks instead for faults that short streams hide: it tries late members, close
+    neighbours, long streams, misleading beginnings, and the excursions of the law of the iterated
+    logarithm. It waits longer for a learner that has been slow so far. It stops after ``seconds``
+    of CPU time, or up to 1.7 times as long if a failure is in sight, and takes no ``targets``.
+
+    A failure names its likely cause. A pass gives the targets that were checked, each with its
+    horizon. Print it to see what was not tried.
 
     >>> from pyident import FrequencyLearner, families
     >>> horizons = check_learner(FrequencyLearner, families.RationalPmfs("HT"), targets=4)
@@ -57,6 +66,8 @@ def check_learner(
     most, stretch = as_whole(targets, "targets", 1, 300), as_effort(patience)
     start(make_learner, as_family(family))
     field = Field(family, next(seeds_from(seed)))
+    if deep:
+        return check_deeply(make_learner, family, field, stretch, seed, _as_seconds(seconds))
     rows = all(member.model._memory is not None for member in field.listed)
     longest = _LONGEST if rows else _LONGEST_WITHOUT_ROWS
     exam = _Exam(make_learner, family, field)
@@ -84,7 +95,25 @@ def check_learner(
             f"{len(checked)} of the first members of {family._name} can be told from their rivals"
             f" within {_AT_A_PINCH * longest:,} observations, which is too few for a check"
         )
-    return checked
+    return _passed(make_learner, field, checked)
+
+
+def _as_seconds(seconds: Any) -> float:
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0:
+        raise InputError(f"seconds is a positive number, not {quote(seconds)}")
+    return float(seconds)
+
+
+def _passed(make: MakeLearner, field: Field, checked: dict[Model, int]) -> Passed:
+    last = max(place for place, member in enumerate(field.listed, 1) if member.model in checked)
+    untried = [
+        f"any other member, and so none after place {last} in the list",
+        f"streams of more than {WATCH * max(checked.values()):,} observations",
+        "streams that mislead or stray far, which deep=True tries",
+    ]
+    return Passed(
+        checked, f"{name_of(make)} locked on to {plural(len(checked), 'target')}.", untried
+    )
 
 
 class _Exam:
@@ -93,33 +122,36 @@ class _Exam:
     def __init__(self, make: MakeLearner, family: Family, field: Field) -> None:
         self._make, self._family, self._field = make, family, field
         self._bar = math.log(300 / _RISK)  # shared by all the targets that could be tried
-        self._vetted: set[Model] = {member.model for member in field.listed}
-        self._left_to_vet = _VETTED
+        self._contract = Contract(make, family, field)
 
     def sit(self, target: Target, seeds: Iterator[int], least: int) -> bool:
         """Wald's sequential test of the share of lapses. False if no stream is clear."""
         __tracebackhide__ = True
-        evidence, tried, lapses, first = 0.0, 0, 0, ""
+        evidence, tried = 0.0, 0
+        lapses: list[tuple[str, int, Changes]] = []
         for seed, stream in self._clear_streams(target, seeds):
             try:
                 changes = watch(start(self._make, self._family), stream)
-                fault = self._foreign_guess(changes)
-                fault = fault or ("" if tried else self._replay(stream[:_REPLAYED], changes, seed))
+                fault = self._contract.foreign_guess(changes)
+                if not (fault or tried):
+                    fault = self._contract.replay(stream[:_REPLAYED], changes, seed)
             except Exception as error:
                 error.add_note(_whence(target, seed))
                 raise
             if fault:
-                raise AssertionError(self._account(fault, target, seed, changes))
+                raise AssertionError(account(self._make, fault, _whence(target, seed), changes))
             tried += 1
             if lapse := _lapse(target, changes):
                 evidence += math.log(_FAULTY / _LAPSES)
-                lapses, first = lapses + 1, first or self._account(lapse, target, seed, changes)
+                lapses.append((lapse, seed, changes))
             else:
                 evidence += math.log((1 - _FAULTY) / (1 - _LAPSES))
             if evidence >= self._bar:
+                lapse, seed, changes = lapses[0]
+                cause = likely_cause(self._field, target, [each for _, _, each in lapses])
                 raise AssertionError(
-                    f"{first}\nIt lapsed on {lapses} of {tried} streams."
-                    " If it is slow by design, raise patience."
+                    f"{account(self._make, lapse, _whence(target, seed), changes)}\n"
+                    f"It lapsed on {len(lapses)} of {tried} streams.\nLikely cause: {cause}"
                 )
             if tried >= least and (not lapses or evidence <= math.log(_ACQUITTAL)):
                 break
@@ -137,62 +169,6 @@ class _Exam:
                 murky, found = 0, True
                 yield seed, stream
 
-    def _foreign_guess(self, changes: Changes) -> str:
-        for n, guess in changes:
-            if guess is not None and not isinstance(guess, Model):
-                return f"guesses {quote(guess)} at n = {n:,}, which is neither a model nor None"
-            if guess is not None and self._left_to_vet and not self._is_member(guess):
-                return f"guesses outside the family at n = {n:,}"
-        return ""
-
-    def _is_member(self, guess: Model) -> bool:
-        if guess in self._vetted or any(is_same(guess, m.model) for m in self._field.listed):
-            return True
-        self._left_to_vet -= 1
-        if isinstance(self._family, Listed):  # an endless list never says no
-            found = any(is_same(guess, model) for model in itertools.islice(self._family, STEPS))
-        else:
-            try:
-                found = self._family.bits(guess) < math.inf
-            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
-                found = False  # a user's own code for a foreign model
-        if found:
-            self._vetted.add(guess)
-        return found
-
-    def _replay(self, stream: list[Any], changes: Changes, seed: int) -> str:
-        again = watch(start(self._make, self._family), stream)
-        for n in sorted({n for n, _ in [*changes, *again] if n <= len(stream)}):
-            if not is_same(guess_at(changes, n), guess_at(again, n)):
-                return f"is not deterministic: on the same stream, it differs at n = {n:,}"
-        cuts = np.random.default_rng(seed).geometric(0.15, 24).cumsum() ** 1.5
-        ends = [*np.unique(cuts[cuts < len(stream)].astype(int)).tolist(), len(stream)]
-        for way in "batches", "pickling":
-            learner = start(self._make, self._family)
-            for begin, end in itertools.pairwise([0, *ends]):
-                if way == "batches" and hasattr(learner, "observe_many"):
-                    learner.observe_many(stream[begin:end])
-                elif way == "pickling" and (stored := _pickled(learner)):
-                    learner = pickle.loads(stored)
-                    for x in stream[begin:end]:
-                        learner.observe(x)
-                else:
-                    break
-                if not is_same(guess := guess_of(learner), guess_at(changes, end)):
-                    return f"is changed by {way}: with it, the guess at n = {end:,} is {guess}"
-        return ""
-
-    def _account(self, fault: str, target: Target, seed: int, changes: Changes) -> str:
-        lines = [f"  from n = {n:>7,}: {shorten(str(guess), 100)}" for n, guess in _ends(changes)]
-        if len(changes) > _SHOWN:
-            lines.insert(_SHOWN // 2, f"  ... {len(changes) - _SHOWN:,} more ...")
-        guesses = "\n".join(lines) or "  None throughout"
-        return f"{name_of(self._make)} {fault}.\n{_whence(target, seed)}\nGuesses:\n{guesses}"
-
-
-def _ends(changes: Changes) -> Changes:
-    return changes if len(changes) <= _SHOWN else changes[: _SHOWN // 2] + changes[-_SHOWN // 2 :]
-
 
 def _whence(target: Target, seed: int) -> str:
     stream = f"target.sample({WATCH * target.horizon}, seed={seed})"
@@ -206,13 +182,3 @@ def _lapse(target: Target, changes: Changes) -> str:
             fault = "does not lock on by" if n == target.horizon else "leaves the truth after"
             return f"{fault} the horizon of {target.horizon:,}: at n = {n:,} it guesses {guess}"
     return ""
-
-
-def _pickled(learner: Any) -> bytes:
-    """The pickled learner, or no bytes if it cannot be pickled."""
-    try:
-        return pickle.dumps(learner)
-    except (pickle.PicklingError, TypeError, AttributeError) as error:
-        if "pickle" not in str(error) and "local object" not in str(error):
-            raise  # from its own __getstate__
-        return b""

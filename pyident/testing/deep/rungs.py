@@ -1,0 +1,134 @@
+"""The trials of each ladder."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from pyident.base.family import Family
+from pyident.base.model import Model, is_like
+from pyident.curves.rivals import Truth
+from pyident.support.arrays import Floats
+from pyident.support.words import shorten
+from pyident.testing.deep.ladders import Rung
+from pyident.testing.deep.neighbours import Pair
+from pyident.testing.deep.probes import Trial
+from pyident.testing.deep.rows import Rows, rows_of
+from pyident.testing.deep.streams import Decoy, Stream
+from pyident.testing.horizons import Field
+
+_LONGEST = 3_000_000  # of the default check's horizons, the longest that is tried
+_CALM = 3  # such a horizon is about so many times what a stream without noise needs
+_SHORTEST, _BITS = 200, 24
+_EVERY_ONE, _THINNING = 24, 1.25
+_FAR, _SCANNED = 0.12, 8
+_BETWEEN = 2  # members between a rival and the truth, so that the truth has the longer code
+
+
+class Members:
+    """The family's own members in its own order: at first every one, and later the easiest."""
+
+    def __init__(self, field: Field, order: int) -> None:
+        self._field, self._order, self._coming = field, order, field.targets(_LONGEST)
+        self._found: dict[int, tuple[Rows, float]] = {}
+        self._read = 0
+
+    def at(self, place: int) -> tuple[Rows, float] | None:
+        """The member at a place and its horizon, if it can be a target."""
+        while self._read < place and (target := next(self._coming, None)):
+            self._read = self._field.place(target.model) or self._read
+            if rows := rows_of(target.model, self._order):
+                self._found[self._read] = rows, max(target.horizon / _CALM, _SHORTEST)
+        return self._found.get(place)
+
+    def places(self, after: int = 0) -> Iterator[int]:
+        while after < len(self._field.listed):
+            last = after + 1 if after < _EVERY_ONE else math.ceil(after * _THINNING)
+            window = {i: found[1] for i in range(after + 1, last + 1) if (found := self.at(i))}
+            if window:
+                yield min(window, key=window.__getitem__)
+            after = last
+
+    def rung(self, place: int, seed: int) -> Rung | None:
+        if not (found := self.at(place)):
+            return None
+        cause = (
+            f"the member at place {place} is no candidate, or its test cannot tell that member"
+            " from an earlier one: it ignores a part of the data, or its threshold stops shrinking."
+        )
+        return Rung(Trial(Stream(found[0], seed)), found[1], cause)
+
+
+class Latecomers:
+    """An easy target, moved far down the list behind members that are all unlike it."""
+
+    def __init__(self, family: Family, truth: Rows, most: int) -> None:
+        self._truth, pilot = truth, Truth(truth.model, 0)
+        scanned = itertools.islice(family, _SCANNED * most)
+        self._coming = (m for m in scanned if (pilot.distance(m).gap or 0) >= _FAR)
+        self._far: list[Model] = []
+
+    def far(self, count: int) -> list[Model]:
+        self._far += itertools.islice(self._coming, max(count - len(self._far), 0))
+        return self._far[:count]
+
+    def rung(self, place: int, seed: int) -> Rung | None:
+        if len(far := self.far(place - 1)) < place - 1:
+            return None
+        listing = f"reordered, with the target at place {place:,} behind members unlike it"
+        cause = (
+            f"a cap on the candidates. It does not reach place {place:,} of the list, and the"
+            " candidates must grow without bound."
+        )
+        trial = Trial(Stream(self._truth, seed), front=[*far, self._truth.model], listing=listing)
+        return Rung(trial, max(place, _to_see(_FAR)), cause)
+
+
+def neighbour(family: Family, order: int, pair: Pair, cause: str, k: int, seed: int) -> Rung | None:
+    """The pair's rival is listed first, and its truth soon after."""
+    truth, rival = pair(k)
+    if truth is None or rival is None or is_like(rival, truth):
+        return None
+    if math.inf in (family.bits(truth), family.bits(rival)) or not (rows := rows_of(truth, order)):
+        return None
+    _, evidence, gap = Truth(truth, 0).distance(rival)
+    if not gap or evidence <= 0:
+        return None
+    front = list(dict.fromkeys([rival, *Latecomers(family, rows, _BETWEEN).far(_BETWEEN), truth]))
+    listing = (
+        f"reordered, with {shorten(repr(rival), 200)} first and the target at place {len(front)}"
+    )
+    trial = Trial(Stream(rows, seed), front=front, listing=listing)
+    # Corollary 1 tests a row only once it has sqrt(n) visits.
+    rarest = min((rows.shares[i] for i in rows.random()), default=1)
+    horizon = max(_to_see(gap), _BITS / evidence, rarest**-2, _SHORTEST)
+    return Rung(trial, horizon, cause.format(k=k))
+
+
+def decoy(
+    truth: Rows, horizon: float, row: int, q: Floats, name: str, visits: int, seed: int
+) -> Rung:
+    """One row follows q for so many visits, and then makes up for it."""
+    p = truth.rows[row].p
+    back = visits * (1 + max(1, 1.5 * float(np.max(q / p - 1))))
+    stream = Stream(truth, seed, Decoy(row, q - p, visits, back))
+    earliest = back / truth.shares[row]
+    words = (
+        f"it begins with {visits:,} draws {name}, and has the expected counts from about"
+        f" n = {earliest:,.0f} on"
+    )
+    cause = (
+        "a decision that is never revised. It drops a candidate for good, lets a weight underflow"
+        " to 0, or stops listening. Such a beginning has a positive probability, so a learner that"
+        " identifies with probability 1 recovers from it."
+    )
+    return Rung(Trial(stream, words), max(horizon, earliest), cause, earliest)
+
+
+def _to_see(gap: float) -> float:
+    """The n at which Theorem 1's threshold falls below the gap."""
+    n = float(_SHORTEST)
+    for _ in range(6):
+        n = max(math.log(n) / gap**2, _SHORTEST)
+    return n
