@@ -15,7 +15,7 @@ from pyident.families.listed import Listed
 from pyident.support.words import quote
 from pyident.testing.horizons import Field
 
-_VETTED = 200
+_VETTED, _TURNS = 200, 3
 
 
 class Contract:
@@ -56,9 +56,11 @@ class Contract:
                 return f"is not deterministic: on the same stream, it differs at n = {n:,}"
         cuts = np.random.default_rng(seed).geometric(0.15, 24).cumsum() ** 1.5
         ends = [*np.unique(cuts[cuts < len(stream)].astype(int)).tolist(), len(stream)]
-        for way in "batches", "pickling":
+        # A miscount of one shows only where the guess changes.
+        turns = [n - before for n, _ in again[-_TURNS:] for before in (0, 1) if n > before]
+        for way, stops in ("batches", sorted({*ends, *turns})), ("pickling", ends):
             learner = start(self._make, self._family)
-            for begin, end in itertools.pairwise([0, *ends]):
+            for begin, end in itertools.pairwise([0, *stops]):
                 if way == "batches" and hasattr(learner, "observe_many"):
                     learner.observe_many(stream[begin:end])
                 elif way == "pickling" and (stored := _pickled(learner)):

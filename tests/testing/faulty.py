@@ -44,6 +44,25 @@ class Wavering(Threshold):
         return 1 / math.sqrt(self.n)
 
 
+class Bytes(Threshold):
+    def observe(self, x):
+        self.counts[x] %= 256
+        super().observe(x)
+
+
+class Multiplying(Threshold):
+    """A posterior as a product of probabilities."""
+
+    def __init__(self, family):
+        super().__init__(family)
+        self.weights = [4.0**-place for place in range(8)]
+
+    def observe(self, x):
+        column = list(self.counts).index(x)
+        self.weights = [w * row[column] for w, row in zip(self.weights, self.rows, strict=False)]
+        self.guess = self.members[self.weights.index(max(self.weights))]
+
+
 class Likeliest:
     """Right on a finite list."""
 

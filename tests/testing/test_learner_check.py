@@ -1,3 +1,4 @@
+import pickle
 import re
 from functools import partial
 
@@ -37,6 +38,23 @@ def test_faulty_learners_are_caught(learner, family, fault):
     assert re.search(fault, failure(learner, family).splitlines()[0])
 
 
+@pytest.mark.parametrize(
+    ("learner", "cause"),
+    [
+        (faulty.Stubborn, "the guess never moves"),
+        (faulty.Frequencies, "converges and never settles"),
+        (faulty.Wavering, "gives up the truth for noise"),
+        (partial(faulty.Fixed, width=0.2), "does not rule out an earlier member"),
+        (faulty.Multiplying, "underflow"),
+        (faulty.Bytes, "overflow. The guess goes wrong where a count passes 256"),
+    ],
+)
+def test_a_failure_names_its_cause_and_only_slowness_is_told_to_be_patient(learner, cause):
+    named = failure(learner, COINS).partition("Likely cause: ")[2]
+    assert cause in named
+    assert ("patience" in named) == ("earlier member" in cause)
+
+
 def test_a_failure_gives_the_smallest_target_a_stream_and_the_guesses():
     message = failure(faulty.Wavering, COINS)
     assert "Target: Categorical({'H': 1, 'T': 1})" in message
@@ -50,7 +68,12 @@ def test_a_failure_gives_the_smallest_target_a_stream_and_the_guesses():
 
 
 def test_a_plain_correct_learner_passes():
-    assert len(check_learner(faulty.Threshold, COINS, targets=5)) == 5
+    passed = check_learner(faulty.Threshold, COINS, targets=5)
+    assert len(passed) == 5
+    assert "none after place 5" in str(passed)
+    assert f"more than {4 * max(passed.values()):,} observations" in str(passed)
+    assert repr(passed) == repr(dict(passed))
+    assert str(pickle.loads(pickle.dumps(passed))) == str(passed)
 
 
 def test_a_nearer_rival_means_a_later_horizon_and_patience_stretches_it():

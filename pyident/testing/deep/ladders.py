@@ -14,6 +14,11 @@ MARGIN = 8  # a deadline is so many times the n that is predicted
 LEAST_WAIT, _HOPELESS = 1 << 16, 1 << 24
 _HELD = 1.9  # a guess has settled once it has stood while n grew by this factor
 _REMEMBERED, _HALVINGS = 3, 7
+_RESTLESS = 6  # changes of mind in the last eight or so looks
+_UNSETTLED = (
+    "the guess never settles. It follows the frequencies, its threshold is too narrow, or it"
+    " forgets old data."
+)
 
 
 class Rung(NamedTuple):
@@ -108,7 +113,8 @@ class Ladder(Probe):
             f"does not lock on by n = {sitting.n:,}, though its pace so far predicts"
             f" {math.ceil(predicted):,}: it guesses {sitting.guess}"
         )
-        self._missed = sitting.failure(fault, rung.cause)
+        restless = sum(4 * n > sitting.n for n, _ in sitting.changes) >= _RESTLESS
+        self._missed = sitting.failure(fault, _UNSETTLED if restless else rung.cause)
         self.failure = None if self._slowing else self._missed
         return deadline
 

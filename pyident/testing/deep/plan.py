@@ -35,6 +35,7 @@ UNTRIED = {
     "excursions": ("excursions of more than {:,} draws", "excursions"),
 }
 _OPENING, _BASES = 5, 24  # the targets that are tried first; those from which the others are made
+_QUICK = 5000  # the longest horizon of a target from which others are made
 _LAST_PLACE, _PLACE_WAIT = 4096, 1 << 12
 _CLOSEST, _CLOSE, _DIRECTIONS = 362, 64, 8
 _LONGEST, _LONG, _DECOY = 1 << 25, 1 << 21, 1 << 18
@@ -63,18 +64,21 @@ class Plan:
         self._order = max((member.model._memory or 0 for member in field.listed), default=0)
         self._members = rungs.Members(field, self._order)
         self._places = list(itertools.islice(self._members.places(), _BASES))
-        bases = [found for place in self._places if (found := self._members.at(place))]
+        bases = {i: found for i in self._places if (found := self._members.at(i))}
         if len(bases) < 2:
             raise InputError(
                 "the deep check needs two early members that can be told apart, and that are pmfs"
                 f" or ergodic chains with few outcomes: {subject.family._name} has {len(bases)}"
             )
-        random = [base for base in bases if base[0].random()] or bases
-        self.simplest, self._richest = random[0], max(random, key=lambda base: _richness(base[0]))
+        random = [i for i in bases if bases[i][0].random()] or list(bases)
+        quick = [i for i in random if bases[i][1] <= _QUICK] or random[:1]
+        richest = max(quick, key=lambda i: _richness(bases[i][0]))
+        self.simplest, self.richest = bases[random[0]], bases[richest]
+        self._opening = sorted({*self._places[:_OPENING], random[0], richest})
 
     def opening(self) -> Ladder:
         """The first members, which a learner must pass before anything harder means much."""
-        return self._ladder("members", self._places[:_OPENING], self._members.rung, (), steep=True)
+        return self._ladder("members", self._opening, self._members.rung, (), steep=True)
 
     def reordering(self, paces: Sequence[Pace]) -> Ladder | None:
         """An easy trial of whether the learner takes a list in another order, if there is one."""
@@ -102,15 +106,13 @@ class Plan:
             yield self._ladder("places", places, late.rung, paces, steep=True, wait=_PLACE_WAIT)
             if not isinstance(family, Listed):  # an endless list never says what it lacks
                 yield from self._neighbours(paces)
-        yield Endurance(
-            subject, "length", next(self._seeds), *self._richest, _LONGEST, batches=True
-        )
+        yield Endurance(subject, "length", next(self._seeds), *self.richest, _LONGEST, batches=True)
         yield Endurance(subject, "singly", next(self._seeds), *self.simplest, _LONG, batches=False)
-        for base in self._richest, self.simplest:
+        for base in self.richest, self.simplest:
             for row, q, name in self._decoys(base[0]):
                 rung = partial(rungs.decoy, *base, row, q, name)
                 yield self._ladder("decoys", ladder(16, _DECOY, 4), rung, paces, steep=True)
-        for truth, _ in self.simplest, self._richest:
+        for truth, _ in self.simplest, self.richest:
             for row, sign in itertools.product(truth.random()[:2], (1, -1)):
                 seeds = next(self._seeds)
                 yield Excursions(subject, "excursions", seeds, truth, row, sign, _EXCURSIONS[0])
@@ -124,9 +126,7 @@ class Plan:
             rung = partial(rungs.neighbour, self._subject.early.family, self._order, pair, cause)
             return self._ladder(kind, ladder(8, last, _ROOT_2), rung, paces)
 
-        simplest, richest = (
-            neighbours.table_of(b[0].model) for b in (self.simplest, self._richest)
-        )
+        simplest, richest = (neighbours.table_of(b[0].model) for b in (self.simplest, self.richest))
         for pair in itertools.islice(neighbours.shifts(simplest), 1):
             yield climb("gaps", pair, _GAP, _CLOSEST)
         for i, pair in enumerate(itertools.islice(neighbours.shifts(richest), _DIRECTIONS)):
@@ -152,7 +152,7 @@ class Plan:
             if q.sum() > 1 - 1e-6 > q.max() and (q < 8 * rows[unlike[0]].p).all():
                 yield unlike[0], q / q.sum(), f"as from {shorten(str(model), 100)}"
                 break
-        for i in truth.random()[: truth is self._richest[0]]:
+        for i in truth.random()[: truth is self.richest[0]]:
             row, top = truth.rows[i], int(truth.rows[i].p.argmax())
             after = f" after {' '.join(map(show, row.context))}" if row.context else ""
             yield i, np.eye(1, len(row.p), top)[0], f"of {show(row.outcomes[top])}{after}"

@@ -39,7 +39,7 @@ class Reordered(Family):
         return self._family.alphabet
 
     def search(self, data: Data) -> Iterable[Model]:
-        return self._family.search(data)
+        return list(dict.fromkeys([*self._front, *self._family.search(data)]))
 
     def likelihood_bound(self, data: Data) -> float:
         return self._family.likelihood_bound(data)

@@ -54,8 +54,8 @@ class Members:
         if not (found := self.at(place)):
             return None
         cause = (
-            f"the member at place {place} is no candidate, or its test cannot tell that member"
-            " from an earlier one: it ignores a part of the data, or its threshold stops shrinking."
+            f"it cannot reach the member at place {place}. That member is no candidate, the test"
+            " ignores a part of the data, or the threshold stops shrinking."
         )
         return Rung(Trial(Stream(found[0], seed)), found[1], cause)
 

@@ -27,9 +27,9 @@ def check_deeply(
     __tracebackhide__ = True
     subject = Subject(make, family, field, Contract(make, family, field), patience)
     with _bar(f"Checking {name_of(make)}") as show:
-        clock, plan = _Clock(seconds, show), Plan(subject, seed)
+        plan = Plan(subject, seed)
         _check_contract(subject, plan, next(seeds_from(seed, 0)))
-        opening = plan.opening()
+        clock, opening = _Clock(seconds, show), plan.opening()
         _take_turns([opening], clock)
         if len(subject.horizons) < 2:
             raise InputError(
@@ -44,7 +44,7 @@ def check_deeply(
         probes = plan.probes(opening.paces, reorder=reorder)
         finished = _take_turns(probes, clock)
     summary = f"{name_of(make)} passed the deep check"
-    summary += "." if finished else f", as far as it got in {seconds:g} seconds."
+    summary += "." if finished else f", as far as it got in {seconds:g} s."
     if any(probe.suspicious for probe in [opening, *probes]):
         summary += " It was overdue on a trial when time ran out, so raise seconds."
     return Passed(subject.horizons, summary, _untried([opening, *probes]))
@@ -53,7 +53,7 @@ def check_deeply(
 def _check_contract(subject: Subject, plan: Plan, seed: int) -> None:
     """Also finds out whether the learner can go unasked for its guess."""
     __tracebackhide__ = True
-    model, contract = plan.simplest[0].model, subject.contract
+    model, contract = plan.richest[0].model, subject.contract
     stream = model.sample(_REPLAYED, seed=seed)
     whence = f"Target: {model!r}\nStream: target.sample({_REPLAYED}, seed={seed})"
     try:
