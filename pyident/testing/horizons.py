@@ -54,20 +54,25 @@ class Field:
 
     def targets(self, longest: float) -> Iterator[Target]:
         """The members with a horizon of at most ``longest``, in the order of the list."""
-        for place, member in enumerate(self.listed):
-            model, earlier = member.model, self.listed[:place]
-            if self._may_be_true(place):
-                truth = Truth(model, self._seed)
-                horizon = self._horizon(member, truth, earlier, longest)
-                for i, same in enumerate(self._whole):  # another learner may walk all orders
-                    if is_like(same.model, model):
-                        horizon = max(horizon, self._horizon(same, truth, self._whole[:i], longest))
-                        break
-                if len(self.listed) <= _SHORT:
-                    later = [m for m in self.listed[place:] if not is_like(m.model, model)]
-                    horizon = max(horizon, min(_to_outfit(truth, later), longest / 4))
-                if horizon <= longest:
-                    yield Target(model, math.ceil(horizon), len(truth.pilot.counts) == 1)
+        return filter(None, (self.target(place, longest) for place in range(len(self.listed))))
+
+    def target(self, index: int, longest: float) -> Target | None:
+        """One member, if it can be the truth and its horizon is at most ``longest``."""
+        if not self._may_be_true(index):
+            return None
+        model = (member := self.listed[index]).model
+        truth = Truth(model, self._seed)
+        horizon = self._horizon(member, truth, self.listed[:index], longest)
+        for i, same in enumerate(self._whole):  # another learner may walk all orders
+            if is_like(same.model, model):
+                horizon = max(horizon, self._horizon(same, truth, self._whole[:i], longest))
+                break
+        if len(self.listed) <= _SHORT:
+            later = [m for m in self.listed[index:] if not is_like(m.model, model)]
+            horizon = max(horizon, min(_to_outfit(truth, later), longest / 4))
+        if horizon > longest:
+            return None
+        return Target(model, math.ceil(horizon), len(truth.pilot.counts) == 1)
 
     def choices(self) -> int:
         """How many members could be the truth."""

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from pyident.testing.deep.ladders import MARGIN
-from pyident.testing.deep.probes import Probe, Sitting, Subject, Trial, Work
+from pyident.testing.deep.probes import Probe
 from pyident.testing.deep.rows import Rows
+from pyident.testing.deep.sitting import Sitting, Subject, Trial, Work
 from pyident.testing.deep.streams import Stream
 
 # Buffers fill and counters start over at round numbers, so there are looks just after them too.

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyident.data.outcomes import show
-from pyident.testing.deep.probes import Probe, Sitting, Subject, Trial, Work
+from pyident.testing.deep.probes import Probe
 from pyident.testing.deep.rows import Rows
+from pyident.testing.deep.sitting import Sitting, Subject, Trial, Work
 from pyident.testing.deep.streams import FINE, Excursion, Stream
 
 _STRIDE = 8  # the ratio of one length to the next

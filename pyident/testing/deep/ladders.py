@@ -8,13 +8,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pyident.testing.deep.probes import Probe, Sitting, Subject, Trial, Work
+from pyident.testing.deep.probes import Probe
+from pyident.testing.deep.sitting import Sitting, Subject, Trial, Work
 
 MARGIN = 8  # a deadline is so many times the n that is predicted
 LEAST_WAIT, _HOPELESS = 1 << 16, 1 << 24
 _HELD = 1.9  # a guess has settled once it has stood while n grew by this factor
 _REMEMBERED, _HALVINGS = 3, 7
-_RESTLESS = 6  # changes of mind in the last eight or so looks
+_RESTLESS = 5  # distinct guesses in the last dozen looks
 _UNSETTLED = (
     "the guess never settles. It follows the frequencies, its threshold is too narrow, or it"
     " forgets old data."
@@ -113,7 +114,7 @@ class Ladder(Probe):
             f"does not lock on by n = {sitting.n:,}, though its pace so far predicts"
             f" {math.ceil(predicted):,}: it guesses {sitting.guess}"
         )
-        restless = sum(4 * n > sitting.n for n, _ in sitting.changes) >= _RESTLESS
+        restless = len({guess for n, guess in sitting.changes if 8 * n > sitting.n}) >= _RESTLESS
         self._missed = sitting.failure(fault, _UNSETTLED if restless else rung.cause)
         self.failure = None if self._slowing else self._missed
         return deadline

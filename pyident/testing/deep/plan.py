@@ -18,13 +18,17 @@ from pyident.testing.deep import neighbours, rungs
 from pyident.testing.deep.endurance import Endurance
 from pyident.testing.deep.excursions import Excursions
 from pyident.testing.deep.ladders import LEAST_WAIT, Ladder, Pace, Rung
-from pyident.testing.deep.probes import Probe, Subject, ladder
+from pyident.testing.deep.probes import Probe, ladder
 from pyident.testing.deep.rows import Rows
+from pyident.testing.deep.sitting import Subject
 from pyident.testing.failures import seeds_from
 
 # For each kind of probe: what a pass leaves untried, and the words if it passed no level at all.
 UNTRIED = {
-    "members": ("members after place {:,} of the family's own list", "the family's own members"),
+    "members": (
+        "members after place {:,} of the list, and some before it",
+        "later members",
+    ),
     "places": ("an easy target moved beyond place {:,}", "an easy target moved down the list"),
     "gaps": ("neighbours closer than 1/{:,}", "close neighbours"),
     "outcomes": ("outcomes rarer than 1/{:,}", "rare outcomes"),
@@ -34,7 +38,7 @@ UNTRIED = {
     "decoys": ("beginnings that mislead for more than {:,} draws", "beginnings that mislead"),
     "excursions": ("excursions of more than {:,} draws", "excursions"),
 }
-_OPENING, _BASES = 5, 24  # the targets that are tried first; those from which the others are made
+_OPENING, _BASES = 5, 24  # so many targets are tried first; from so many, the others are made
 _QUICK = 5000  # the longest horizon of a target from which others are made
 _LAST_PLACE, _PLACE_WAIT = 4096, 1 << 12
 _CLOSEST, _CLOSE, _DIRECTIONS = 362, 64, 8
@@ -63,7 +67,7 @@ class Plan:
         self._seeds = (seeds_from(seed, 1, branch) for branch in itertools.count())
         self._order = max((member.model._memory or 0 for member in field.listed), default=0)
         self._members = rungs.Members(field, self._order)
-        self._places = list(itertools.islice(self._members.places(), _BASES))
+        self._places = [i for i in range(1, _BASES + 1) if self._members.at(i)]
         bases = {i: found for i in self._places if (found := self._members.at(i))}
         if len(bases) < 2:
             raise InputError(
@@ -86,7 +90,7 @@ class Plan:
         plain = all(isinstance(member.model, Canonical) for member in field.listed)
         if not plain or isinstance(field.family, CoListed):
             return None
-        late = rungs.Latecomers(field.family, self.simplest[0], _BASES)
+        late = rungs.Latecomers(field.family, self.simplest[0])
         return self._ladder("places", [2], late.rung, paces)
 
     def probes(self, paces: Sequence[Pace], *, reorder: bool) -> list[Probe]:
@@ -101,7 +105,7 @@ class Plan:
         later = self._members.places(self._places[:_OPENING][-1])
         yield self._ladder("members", later, self._members.rung, paces, steep=True)
         if reorder:
-            late = rungs.Latecomers(family, self.simplest[0], _LAST_PLACE)
+            late = rungs.Latecomers(family, self.simplest[0])
             places = ladder(4, _LAST_PLACE, 2)
             yield self._ladder("places", places, late.rung, paces, steep=True, wait=_PLACE_WAIT)
             if not isinstance(family, Listed):  # an endless list never says what it lacks

@@ -1,6 +1,5 @@
 """The trials of each ladder."""
 
-import itertools
 import math
 from collections.abc import Iterator
 
@@ -13,8 +12,8 @@ from pyident.support.arrays import Floats
 from pyident.support.words import shorten
 from pyident.testing.deep.ladders import Rung
 from pyident.testing.deep.neighbours import Pair
-from pyident.testing.deep.probes import Trial
 from pyident.testing.deep.rows import Rows, rows_of
+from pyident.testing.deep.sitting import Trial
 from pyident.testing.deep.streams import Decoy, Stream
 from pyident.testing.horizons import Field
 
@@ -30,16 +29,16 @@ class Members:
     """The family's own members in its own order: at first every one, and later the easiest."""
 
     def __init__(self, field: Field, order: int) -> None:
-        self._field, self._order, self._coming = field, order, field.targets(_LONGEST)
-        self._found: dict[int, tuple[Rows, float]] = {}
-        self._read = 0
+        self._field, self._order = field, order
+        self._found: dict[int, tuple[Rows, float] | None] = {}
 
     def at(self, place: int) -> tuple[Rows, float] | None:
         """The member at a place and its horizon, if it can be a target."""
-        while self._read < place and (target := next(self._coming, None)):
-            self._read = self._field.place(target.model) or self._read
-            if rows := rows_of(target.model, self._order):
-                self._found[self._read] = rows, max(target.horizon / _CALM, _SHORTEST)
+        if place not in self._found and place <= len(self._field.listed):
+            self._found[place] = None
+            rows = rows_of(self._field.listed[place - 1].model, self._order)
+            if rows and (target := self._field.target(place - 1, _LONGEST)):
+                self._found[place] = rows, max(target.horizon / _CALM, _SHORTEST)
         return self._found.get(place)
 
     def places(self, after: int = 0) -> Iterator[int]:
@@ -63,14 +62,17 @@ class Members:
 class Latecomers:
     """An easy target, moved far down the list behind members that are all unlike it."""
 
-    def __init__(self, family: Family, truth: Rows, most: int) -> None:
-        self._truth, pilot = truth, Truth(truth.model, 0)
-        scanned = itertools.islice(family, _SCANNED * most)
-        self._coming = (m for m in scanned if (pilot.distance(m).gap or 0) >= _FAR)
+    def __init__(self, family: Family, truth: Rows) -> None:
+        self._truth, self._pilot, self._coming = truth, Truth(truth.model, 0), enumerate(family)
         self._far: list[Model] = []
 
     def far(self, count: int) -> list[Model]:
-        self._far += itertools.islice(self._coming, max(count - len(self._far), 0))
+        """So many members that are unlike the target, or fewer if they are scarce."""
+        while len(self._far) < count and (listed := next(self._coming, None)):
+            if (self._pilot.distance(listed[1]).gap or 0) >= _FAR:
+                self._far.append(listed[1])
+            if listed[0] > _SCANNED * (count + 2):
+                break
         return self._far[:count]
 
     def rung(self, place: int, seed: int) -> Rung | None:
@@ -95,7 +97,7 @@ def neighbour(family: Family, order: int, pair: Pair, cause: str, k: int, seed: 
     _, evidence, gap = Truth(truth, 0).distance(rival)
     if not gap or evidence <= 0:
         return None
-    front = list(dict.fromkeys([rival, *Latecomers(family, rows, _BETWEEN).far(_BETWEEN), truth]))
+    front = list(dict.fromkeys([rival, *Latecomers(family, rows).far(_BETWEEN), truth]))
     listing = (
         f"reordered, with {shorten(repr(rival), 200)} first and the target at place {len(front)}"
     )

@@ -11,7 +11,8 @@ from pyident.support.errors import InputError
 from pyident.support.words import plural
 from pyident.testing.accounts import Passed, account
 from pyident.testing.deep.plan import UNTRIED, Plan
-from pyident.testing.deep.probes import Probe, Subject, ladder
+from pyident.testing.deep.probes import Probe, ladder
+from pyident.testing.deep.sitting import Subject
 from pyident.testing.failures import seeds_from
 from pyident.testing.horizons import Field
 from pyident.testing.learner_contract import Contract
