@@ -61,7 +61,7 @@ class Wrapping(Batched):
         (BUGS["likelihoods that underflow"], "underflow"),
         (BUGS["tests one outcome of three"], "ignores a part of the data"),
         ((faulty.Frequencies, COINS), "never settles"),
-        pytest.param(BUGS["rejects for good"], "never revised", marks=long),
+        pytest.param(BUGS["rejects for good"], "for good", marks=long),
         pytest.param(BUGS["a window of 5,000 draws"], "window|resolution", marks=long),
         pytest.param(BUGS["a restart every million draws"], "restarts", marks=long),
         pytest.param(BUGS["chains: skips rare states"], "rare state", marks=long),

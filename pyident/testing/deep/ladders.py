@@ -17,8 +17,8 @@ _HELD = 1.9  # a guess has settled once it has stood while n grew by this factor
 _REMEMBERED, _HALVINGS = 3, 7
 _RESTLESS = 5  # distinct guesses in the last dozen looks
 _UNSETTLED = (
-    "the guess never settles. It follows the frequencies, its threshold is too narrow, or it"
-    " forgets old data."
+    "the guess never settles. It follows the frequencies, its threshold is too narrow, it"
+    " forgets old data, or it has dropped the target for good."
 )
 
 
@@ -115,7 +115,9 @@ class Ladder(Probe):
             f" {math.ceil(predicted):,}: it guesses {sitting.guess}"
         )
         restless = len({guess for n, guess in sitting.changes if 8 * n > sitting.n}) >= _RESTLESS
-        self._missed = sitting.failure(fault, _UNSETTLED if restless else rung.cause)
+        self._missed = sitting.failure(
+            fault, _UNSETTLED if restless and not rung.earliest else rung.cause
+        )
         self.failure = None if self._slowing else self._missed
         return deadline
 
