@@ -22,13 +22,14 @@ from pyident.gold.presentations import MANNERS
 from pyident.support.errors import InputError, naming
 from pyident.support.rationals import as_whole
 from pyident.support.words import plural, quote, shorten
+from pyident.testing.accounts import guess_lines
 from pyident.testing.failures import seeds_from
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 _HORIZON, _DOUBLINGS, _WATCH = 100, 2, 2
-_EVERY_LOOK, _REPLAYED, _SHOWN = 24, 16, 8
+_EVERY_LOOK, _REPLAYED = 24, 16
 _DRAWS = 5  # for each target, since a strategy draws small languages again and again
 
 
@@ -174,7 +175,8 @@ class _Exam:
                 order = f"\nIt depends on the order: it locked on in {plural(right, 'other')}."
                 return (
                     f"{self._name} {fault}.\n{self._whence(target, follower, seed)}\n"
-                    f"Guesses:\n{_guesses(follower)}{cause}{order if right else ''}"
+                    f"Guesses:\n{guess_lines(follower.changes, describe)}"
+                    f"{cause}{order if right else ''}"
                 )
             self._longest = max(self._longest, len(follower.examples))
             self._latest = max(self._latest, follower.changes[-1][0])
@@ -261,12 +263,3 @@ def _cause(follower: Follower, target: DFA) -> str:
         f"{fault}is wrong about {quote(extra if missed is None else missed)},"
         f" which has not come by n = {n:,}. If it needs such words, raise patience"
     )
-
-
-def _guesses(follower: Follower) -> str:
-    half, changes = _SHOWN // 2, follower.changes
-    shown = changes if len(changes) <= _SHOWN else changes[:half] + changes[-half:]
-    lines = [f"  from n = {n:>7,}: {describe(guess)}" for n, guess in shown]
-    if len(changes) > _SHOWN:
-        lines.insert(half, f"  ... {len(changes) - _SHOWN:,} more ...")
-    return "\n".join(lines) or "  None throughout"
