@@ -51,6 +51,7 @@ nav:
       - forms.md
       - comparing.md
       - verdict.md
+      - prediction.md
       - showing.md
       - command-line.md
       - models.md

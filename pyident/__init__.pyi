@@ -35,6 +35,7 @@ from .learners import (
     RelativeFrequencyLearner,
     TypicalityLearner,
 )
+from .prediction.training import predictor
 from .support.errors import (
     ImpossiblePrefixError,
     InexactError,
@@ -93,6 +94,7 @@ __all__ = [
     "kolmogorov",
     "load",
     "lock_on",
+    "predictor",
     "programs",
     "read",
     "theory",

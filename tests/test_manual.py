@@ -88,7 +88,18 @@ def assert_shows(shown, printed):
 
 
 @pytest.mark.parametrize(
-    "page", ["index", "draws", "runs", "corpora", "images", "reading-files", "comparing", "showing"]
+    "page",
+    [
+        "index",
+        "draws",
+        "runs",
+        "corpora",
+        "images",
+        "reading-files",
+        "comparing",
+        "showing",
+        "prediction",
+    ],
 )
 def test_the_examples_at_the_terminal_are_real(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

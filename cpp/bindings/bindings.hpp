@@ -60,6 +60,7 @@ inline constexpr double kBit = std::numbers::ln2;
 void register_agent(py::module_& module);
 void register_automata(py::module_& module);
 void register_chains(py::module_& module);
+void register_contexts(py::module_& module);
 void register_grammars(py::module_& module);
 void register_fields(py::module_& module);
 void register_forms(py::module_& module);

@@ -4,6 +4,7 @@ PYBIND11_MODULE(_core, module) {
   pyident::register_agent(module);
   pyident::register_automata(module);
   pyident::register_chains(module);
+  pyident::register_contexts(module);
   pyident::register_grammars(module);
   pyident::register_fields(module);
   pyident::register_forms(module);

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,13 +14,14 @@ from pyident.base.measure import as_run
 from pyident.base.spec import Request
 from pyident.cli import options as opt
 from pyident.cli.pictures import show
-from pyident.cli.terminal import account, say, say_json, say_report
+from pyident.cli.terminal import account, how_read, say, say_json, say_report
+from pyident.cli.training import trained
 from pyident.families import registry
 from pyident.io.read.groups import in_one_alphabet
 from pyident.io.read.learning import LEARNER_NAMES, learner_named
 from pyident.io.read.matching import wanted
 from pyident.io.read.notation import parse_families, parse_model, parse_model_or_form
-from pyident.io.show import export
+from pyident.io.show import export, scores
 from pyident.io.show.complexity import explain
 from pyident.io.show.predictions import predictions, tabled
 from pyident.io.show.writing import sample_text
@@ -188,16 +189,46 @@ def predict(
     model: opt.ModelText,
     file: opt.File,
     flags: opt.Flags,
+    train: Annotated[
+        bool, typer.Option("--train", help="MODEL is a data file: train a predictor on it.")
+    ] = False,
+    alphabet: opt.Alphabet = None,
+    effort: opt.Effort = 1,
+    save: Annotated[
+        Path | None, typer.Option(metavar="MODEL.json", help="Save the trained predictor.")
+    ] = None,
+    only_score: Annotated[bool, typer.Option("--score", help="Give only the score.")] = False,
     as_json: opt.Json = False,
 ) -> None:
-    """Give the probability of each outcome or string in the file, or of each run's next symbol."""
-    source = parse_model(model)
-    reading = flags.read(file, model=source)
-    found = list(predictions(source, reading.data))
+    """Score the file, and give the probability of each outcome, string or run's next symbol."""
+    lines, fields = list[str](), dict[str, Any]()
+    if train:
+        for path in model, file:
+            opt.vet_outputs(path, save, None)
+        source, known, reading = trained(model, file, flags, opt.declared(alphabet), effort)
+        if save:
+            source.save(save)
+        lines.append(f"{account(known)}Predictor: {source._caption(200)}\n")
+        fields |= {"training": how_read(known), "description": str(source)}
+    elif save or alphabet is not None or effort != 1:
+        raise InputError("--save, --alphabet and --effort go with --train")
+    else:
+        source = parse_model(model)
+        reading = flags.read(file, model=source)
+    report("predicting")
+    found = [] if only_score else list(predictions(source, reading.data))
+    total = scores.score(source, reading.data)
     if as_json:
-        say_json(reading, {"predictions": [export.of_prediction(item) for item in found]})
+        if not only_score:
+            fields["predictions"] = [export.of_prediction(item) for item in found]
+        say_json(reading, {**fields, "score": export.of_record(total)})
         return
-    say(f"{account(reading)}\n{tabled(found, source)}")
+    table = [] if only_score else [tabled(found, source)]
+    say(
+        "\n".join(
+            [*lines, account(reading), scores.said(total, reading.data) + "\n" * len(table), *table]
+        )
+    )
 
 
 def complexity(

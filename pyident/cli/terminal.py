@@ -63,11 +63,14 @@ def say_report(read: Reading | Mapping[str, Reading], result: Verdict | Check) -
     say(f"{as_text([caution])}\n\n" * bool(caution.parts) + f"{account(read)}\n{as_text(rest)}")
 
 
-def say_json(read: Reading | Mapping[str, Reading], fields: dict[str, Any]) -> None:
-    def how(reading: Reading) -> dict[str, Any]:
-        return {"data": str(reading.data), "layout": reading.layout, "notes": reading.notes}
+def how_read(reading: Reading) -> dict[str, Any]:
+    return {"data": str(reading.data), "layout": reading.layout, "notes": reading.notes}
 
-    hows = how(read) if isinstance(read, Reading) else {name: how(r) for name, r in read.items()}
+
+def say_json(read: Reading | Mapping[str, Reading], fields: dict[str, Any]) -> None:
+    hows = (
+        how_read(read) if isinstance(read, Reading) else {k: how_read(r) for k, r in read.items()}
+    )
     say(json.dumps({**fields, "reading": hows}, allow_nan=False))
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import pyident.base.mixture
+import pyident.prediction.blends
+import pyident.prediction.models
 import pyident.verdict.smoothing  # noqa: F401  (with the families, every kind of model)
 from pyident.base.model import Model, from_document
 from pyident.base.saving import FORMAT, require_shallow

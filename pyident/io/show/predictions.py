@@ -12,6 +12,8 @@ from pyident.base.pmf import Pmf
 from pyident.base.string_pmf import StringPmf
 from pyident.data.kinds import Corpus, Data
 from pyident.data.outcomes import Outcome, show
+from pyident.prediction.blends import BlendedStrings
+from pyident.prediction.models import StringContexts
 from pyident.support.words import columns
 
 _EXACT_BITS = 4000  # a less likely outcome gets no fraction
@@ -46,6 +48,8 @@ def tabled(found: Iterable[Prediction], model: Model) -> str:
 
 def _of(pmf: Pmf, outcomes: list[Outcome], run: int | None) -> Iterator[Prediction]:
     exact = pmf if isinstance(pmf, StringPmf) else as_categorical(pmf)
+    if isinstance(pmf, StringContexts | BlendedStrings):
+        exact = None  # each token would add dozens of digits
     for outcome, log2 in zip(outcomes, pmf._log2(outcomes).tolist(), strict=True):
         short = exact is not None and not -math.inf < log2 < -_EXACT_BITS
         yield Prediction(run, outcome, exact.prob(outcome) if exact and short else None, 0 - log2)

@@ -1,0 +1,1 @@
+"""Prediction: smoothed counts of contexts, mixed with the structure that ``identify`` finds."""
