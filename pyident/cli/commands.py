@@ -28,6 +28,7 @@ from pyident.io.show.writing import sample_text
 from pyident.learners.learner import Change
 from pyident.support.errors import InputError
 from pyident.support.progress import report
+from pyident.support.words import printable
 from pyident.verdict.report import describe
 
 
@@ -208,7 +209,7 @@ def predict(
         source, known, reading = trained(model, file, flags, opt.declared(alphabet), effort)
         if save:
             source.save(save)
-        lines.append(f"{account(known)}Predictor: {source._caption(200)}\n")
+        lines.append(f"{account(known)}Predictor: {printable(str(source))}\n")
         fields |= {"training": how_read(known), "description": str(source)}
     elif save or alphabet is not None or effort != 1:
         raise InputError("--save, --alphabet and --effort go with --train")

@@ -76,7 +76,7 @@ class _Trial(NamedTuple):
     """A guess from part of the data, and what it and the smoothed counts make of the rest."""
 
     guess: Model
-    structure: Floats  # log2 of the probability of each distinct outcome, or of the runs
+    structure: Floats  # log2 of the probability of each distinct outcome, or of each run
     counts: Floats
     times: Floats
 
@@ -112,7 +112,7 @@ class _Training:
             return None
         searched = beginning(data, _SEARCHED * self.effort)
         if pilot is data or isinstance(data, Run):
-            # Each run goes to the part that suits it, so a rough weight costs only a few bits.
+            # A rough weight costs a long run only a few bits, so runs get no second trial.
             guess = self._guess(searched)
         else:
             trial = self._trial(searched, 1 - min(1 / 8, pilot.n / searched.n)) or trial
@@ -126,10 +126,11 @@ class _Training:
         if (guess := self._guess(known, effort)) is None:
             return None
         models = self._smoothed(guess, known), smoothed_counts(known, self.alphabet)
-        if isinstance(held, Run):
-            structure, counts = (np.array([model.log2prob(held)]) for model in models)
-            return _Trial(guess, structure, counts, np.ones(1))
         structure, counts = (0 - model.surprisal(held) for model in models)
+        if isinstance(held, Run):
+            starts = np.append(0, held._ends[:-1])
+            structure, counts = (np.add.reduceat(steps, starts) for steps in (structure, counts))
+            return _Trial(guess, structure, counts, np.ones(len(starts)))
         return _Trial(guess, structure, counts, np.array(list(held.counts.values()), float))
 
     def _guess(self, data: Data, effort: float = 1) -> Model | None:

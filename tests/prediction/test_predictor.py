@@ -98,6 +98,12 @@ def test_an_exact_structure_takes_over(truth, name):
     assert trained(name).log2prob(held) / plain.log2prob(held) < 1.01
 
 
+def test_many_short_runs_pay_little_for_the_mixture():
+    data, held = (Run(*(EVEN.sample(8, seed=k + i) for i in range(300))) for k in (0, 1000))
+    plain = identify(data, effort=QUICK).predictive
+    assert predictor(data, effort=QUICK).log2prob(held) / plain.log2prob(held) < 1.01
+
+
 def test_a_structure_reaches_where_counts_do_not():
     deep = "a" * 40 + "b" * 40
     assert trained("corpus").log2prob([deep]) == pytest.approx(NESTED.log2prob([deep]), abs=8)
