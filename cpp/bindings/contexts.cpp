@@ -129,8 +129,10 @@ void register_contexts(py::module_& module) {
       }))
       .def("learn", &learn_contexts);
   py::class_<contexts::Reader>(module, "ContextReader")
-      .def(py::init([](const contexts::SuffixTree& shared, const Array<double>& factors) {
-             return std::make_unique<contexts::Reader>(shared, checked_factors(factors));
+      .def(py::init([](const contexts::SuffixTree& shared, const Array<double>& factors,
+                       double inertia) {
+             require(inertia >= 1, "the inertia is below 1");
+             return std::make_unique<contexts::Reader>(shared, checked_factors(factors), inertia);
            }),
            py::keep_alive<1, 2>())
       .def("row", [](const contexts::Reader& self) { return to_array(self.row()); })

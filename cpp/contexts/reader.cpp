@@ -12,9 +12,10 @@ constexpr double kRate = 0.125;
 
 }  // namespace
 
-Reader::Reader(const SuffixTree& shared, std::vector<double> factors)
+Reader::Reader(const SuffixTree& shared, std::vector<double> factors, double inertia)
     : shared_(&shared),
       tree_(shared_),
+      inertia_(inertia),
       trained_(std::move(factors)),
       factors_(trained_),
       slopes_(trained_.size()),
@@ -49,7 +50,7 @@ void Reader::adjust() {
         const double slope = std::exchange(slopes_[i], 0);
         if (slope == 0) continue;
         squares_[i] += slope * slope;
-        const double root = std::sqrt(1 + squares_[i]), half = kRate / 2 * slope;
+        const double root = std::sqrt(inertia_ + squares_[i]), half = kRate / 2 * slope;
         factors_[i] = std::clamp(factors_[i] * ((root + half) / (root - half)), kLeast, kMost);
       }
     }

@@ -9,10 +9,11 @@
 
 namespace pyident::contexts {
 
-// In an ordered tree it counts the symbols that it passes, and adjusts the factors by AdaGrad.
+// In an ordered tree it counts the symbols that it passes, and adjusts the factors by AdaGrad,
+// whose sums of squared slopes start at `inertia`.
 class Reader {
  public:
-  Reader(const SuffixTree& shared, std::vector<double> factors);
+  Reader(const SuffixTree& shared, std::vector<double> factors, double inertia);
 
   const SuffixTree& tree() const { return tree_; }
   std::vector<double> row() const { return tree_.row(factors_); }
@@ -28,6 +29,7 @@ class Reader {
 
   const SuffixTree* shared_;
   SuffixTree tree_;
+  double inertia_;
   std::vector<double> trained_, factors_;
   std::vector<double> slopes_, squares_;  // of this step, and summed over the sequence
   std::vector<Level<double>> levels_;

@@ -19,6 +19,7 @@ from pyident.support.progress import report
 from pyident.support.rationals import as_whole
 
 _LEVELS = 2_000_000  # contexts, over all the steps that are kept for fitting
+_PER_INERTIA = 1000  # symbols: the longer the training, the less a new run moves the factors
 _SINGLY = 250_000  # steps of a corpus that are counted a string at a time, to be kept
 
 
@@ -27,6 +28,7 @@ class Backbone:
     """Sequences of the codes below ``width``, each seen so many ``times``.
 
     If it is ``ordered`` they are runs, and a reader goes on counting the run that it reads.
+    It also adjusts the factors, the more slowly the greater the ``inertia``.
     """
 
     width: int
@@ -34,6 +36,7 @@ class Backbone:
     sequences: Coded
     times: Ints
     factors: Floats
+    inertia: int
 
     @classmethod
     def fit(cls, width: int, ordered: bool, sequences: Coded, times: Ints) -> Self:
@@ -52,7 +55,8 @@ class Backbone:
             counts.learn(*picked(sequences, early), (times - late)[early].astype(float), 2**62, 0)
             order = random.permutation(np.repeat(np.arange(len(times)), late))
             cases = counts.learn(*picked(sequences, order), np.ones(len(order)), 0, _LEVELS)
-        backbone = cls(width, ordered, sequences, times, fitted(cases))
+        inertia = 1 + ordered * len(sequences.codes) // _PER_INERTIA
+        backbone = cls(width, ordered, sequences, times, fitted(cases), inertia)
         if ordered:  # a corpus is counted again, in its own order, on which seeded samples depend
             vars(backbone)["_counts"] = counts
         return backbone
@@ -65,14 +69,15 @@ class Backbone:
         return counts
 
     def reader(self) -> _core.ContextReader:
-        return _core.ContextReader(self._counts, self.factors)
+        return _core.ContextReader(self._counts, self.factors, self.inertia)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_counts"}
 
     @cached_property
     def key(self) -> Hashable:
-        return tuple(array.tobytes() for array in (*self.sequences, self.times, self.factors))
+        arrays = *self.sequences, self.times, self.factors
+        return self.inertia, *(array.tobytes() for array in arrays)
 
     def fields(self) -> Document:
         packed = self.sequences.codes.astype(_code_type(self.width)).tobytes()
@@ -81,6 +86,7 @@ class Backbone:
             "lengths": np.diff(self.sequences.ends, prepend=0).tolist(),
             "times": self.times.tolist(),
             "factors": [" ".join(map(repr, row)) for row in self.factors.tolist()],
+            "inertia": self.inertia,
         }
 
     @classmethod
@@ -104,7 +110,8 @@ class Backbone:
                 f"a predictor has {SHAPE[0]} rows of {SHAPE[1]} factors from {LEAST:g} to {MOST:g}"
             )
         sequences = Coded(codes.astype(np.int32), np.cumsum(lengths, dtype=np.int64))
-        return cls(width, ordered, sequences, np.array(times, np.int64), factors)
+        inertia = as_whole(fields["inertia"], "the inertia", 1, limits.OBSERVATIONS)
+        return cls(width, ordered, sequences, np.array(times, np.int64), factors, inertia)
 
 
 def picked(sequences: Coded, places: Ints) -> Coded:

@@ -27,9 +27,9 @@ def counted(sequences, times, ordered, width=WIDTH):
 
 
 def assert_agrees(sequences, times, ordered, new, seed, width=WIDTH):
-    factors = random_factors(seed)
-    reader = _core.ContextReader(counted(sequences, times, ordered, width)[0], factors)
-    rows = reference.rows(sequences, times, factors.tolist(), width, ordered, new)
+    factors, inertia = random_factors(seed), 1 + 5 * (seed % 3)
+    reader = _core.ContextReader(counted(sequences, times, ordered, width)[0], factors, inertia)
+    rows = reference.rows(sequences, times, factors.tolist(), inertia, width, ordered, new)
     for symbol, row in zip(new, rows, strict=True):
         assert reader.row() == pytest.approx(row, rel=1e-9, abs=0)
         assert math.fsum(reader.row()) == pytest.approx(1, abs=1e-13)
@@ -63,7 +63,7 @@ def test_many_symbols_and_old_contexts_reach_the_later_classes():
 @given(st.lists(SEQUENCE, min_size=2, max_size=6), SEQUENCE)
 def test_the_order_of_strings_does_not_matter(strings, new):
     def steps(sequences, times):
-        reader = _core.ContextReader(counted(sequences, times, False)[0], random_factors(0))
+        reader = _core.ContextReader(counted(sequences, times, False)[0], random_factors(0), 1)
         return reader.log2_steps(*laid_out([new])).tolist()
 
     assert steps(strings, [2] * len(strings)) == steps(strings[::-1] * 2, [1] * 2 * len(strings))
@@ -71,7 +71,7 @@ def test_the_order_of_strings_does_not_matter(strings, new):
 
 @given(SEQUENCE, SEQUENCE, SEQUENCE)
 def test_each_run_is_read_afresh(known, first, second):
-    reader = _core.ContextReader(counted([known], [1], True)[0], random_factors(0))
+    reader = _core.ContextReader(counted([known], [1], True)[0], random_factors(0), 1)
     alone = reader.log2_steps(*laid_out([second])).tolist()
     assert reader.log2_steps(*laid_out([first, second]))[len(first) :].tolist() == alone
 
@@ -90,7 +90,7 @@ def test_uniform_numbers_pick_symbols_in_proportion(ordered):
     counts = counted([[0, 1, 0, 2, 0, 1], [1, 1], [0, 0]], [1, 1, 1], ordered)[0]
     factors, picks = random_factors(3), []
     for uniform in (np.arange(1000) + 0.5) / 1000:
-        reader = _core.ContextReader(counts, factors)
+        reader = _core.ContextReader(counts, factors, 1)
         reader.take(0)
         row = reader.row()
         picks += reader.draw(np.array([uniform]), -1).tolist()
@@ -99,12 +99,12 @@ def test_uniform_numbers_pick_symbols_in_proportion(ordered):
 
 def test_bad_arguments_are_refused():
     counts, cases = counted([[0, 1]], [1], True)
-    reader = _core.ContextReader(counts, random_factors(0))
+    reader = _core.ContextReader(counts, random_factors(0), 1)
     for problem, call in {
         "outside the alphabet": lambda: reader.log2_steps(*laid_out([[WIDTH]])),
         "do not divide": lambda: reader.log2_steps(np.zeros(2, np.int32), np.array([3])),
         "uniform number": lambda: reader.draw(np.array([1.0]), -1),
-        "needs a factor": lambda: _core.ContextReader(counts, np.zeros(SHAPE)),
+        "needs a factor": lambda: _core.ContextReader(counts, np.zeros(SHAPE), 1),
         "no such case": lambda: cases.fit(np.array([-1]), random_factors(0)),
         "needs a count": lambda: counted([[0], [1]], [1], True),
     }.items():

@@ -189,6 +189,7 @@ def test_bad_input_is_refused(monkeypatch):
         ("codes", "?", "damaged"),
         ("codes", 7, "damaged"),
         ("lengths", [1], "do not match"),
+        ("inertia", 0, "the inertia"),
         ("times", [0], "a count"),
         ("alphabet", [0], "outside its alphabet"),
         ("alphabet", [2, 1, 0], "not in order"),

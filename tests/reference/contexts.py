@@ -95,7 +95,7 @@ def slopes(contexts, factors, width, symbol):
     return found
 
 
-def rows(sequences, times, factors, width, ordered, new):
+def rows(sequences, times, factors, inertia, width, ordered, new):
     """The row before each symbol of a new sequence."""
     known, position = events(sequences, times)
     factors, squares = [list(own) for own in factors], Counter()
@@ -107,5 +107,5 @@ def rows(sequences, times, factors, width, ordered, new):
             known.append((context, symbol, 1, now))
             for (c, t), slope in slopes(contexts, factors, width, symbol).items():
                 squares[c, t] += slope**2
-                half = slope / math.sqrt(1 + squares[c, t]) / 16
+                half = slope / math.sqrt(inertia + squares[c, t]) / 16
                 factors[c][t] = min(max(factors[c][t] * (1 + half) / (1 - half), 1e-9), 1e9)
