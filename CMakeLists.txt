@@ -17,7 +17,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
                     $<$<BOOL:${PYIDENT_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER sources EXCLUDE REGEX "agent/instance.cpp$")
+list(FILTER sources EXCLUDE REGEX "/instance.cpp$")
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE Threads::Threads)
 
@@ -26,17 +26,17 @@ file(GLOB bindings cpp/bindings/*.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
 
-function(add_trainer set)
-  add_library(${set} OBJECT cpp/agent/instance.cpp)
+function(add_instruction_set set)
+  add_library(${set} OBJECT cpp/agent/instance.cpp cpp/hidden/instance.cpp)
   target_compile_definitions(${set} PRIVATE PYIDENT_SET=${set})
   target_compile_options(${set} PRIVATE -fno-math-errno ${ARGN})
   target_link_libraries(_core PRIVATE ${set})
 endfunction()
 
-add_trainer(baseline)
+add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
-  add_trainer(avx2 -mavx2 -mfma -mbmi)
-  add_trainer(avx512 -mavx512f -mavx512dq -mfma -mbmi)
+  add_instruction_set(avx2 -mavx2 -mfma -mbmi)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mfma -mbmi)
   target_compile_definitions(_core PRIVATE PYIDENT_X86_SETS)
 endif()
 

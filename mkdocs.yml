@@ -64,6 +64,7 @@ nav:
       - tables.md
       - context-trees.md
       - automata.md
+      - hidden-states.md
       - grammars.md
       - random-fields.md
       - change-points.md

@@ -13,6 +13,7 @@ from .families.automata import Automaton, UnifilarMachine
 from .families.chains import MarkovChain
 from .families.fields import RandomField
 from .families.grammars import Grammar
+from .families.hidden import HiddenMarkovModel, NondeterministicAutomaton
 from .families.laws import (
     BetaBinomial,
     Binomial,
@@ -59,6 +60,7 @@ __all__ = [
     "FrequencyLearner",
     "Geometric",
     "Grammar",
+    "HiddenMarkovModel",
     "ImpossiblePrefixError",
     "InexactError",
     "InputError",
@@ -73,6 +75,7 @@ __all__ = [
     "Model",
     "Monitor",
     "NegativeBinomial",
+    "NondeterministicAutomaton",
     "Pmf",
     "Poisson",
     "PyidentError",

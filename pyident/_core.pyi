@@ -55,6 +55,46 @@ class Events:
 
 def graph_score(counts: Sequence[Sequence[int]], edges: int, /) -> float: ...
 
+class HiddenFitter:
+    def __init__(self, codes: _Codes, ends: _Ints, symbols: int, instructions: str, /) -> None: ...
+    @staticmethod
+    def instructions() -> list[str]: ...
+    @property
+    def size(self) -> tuple[int, int]: ...
+    def expect(self, states: int, model: _Floats, counted: bool, /) -> tuple[float, _Floats]: ...
+    def fit(
+        self,
+        states: int,
+        model: _Floats,
+        fit_start: bool,
+        passes: int,
+        tolerance: float,
+        goal: float,
+        /,
+    ) -> tuple[_Floats, float, int]: ...
+
+class HiddenStrings:
+    def __init__(
+        self, codes: _Codes, ends: _Ints, counts: ArrayLike, tokens: int, instructions: str, /
+    ) -> None: ...
+    def expect(
+        self,
+        start: ArrayLike,
+        matrices: ArrayLike,
+        emissions: ArrayLike,
+        least: float,
+        draws: ArrayLike,
+        /,
+    ) -> tuple[float, NDArray[Any], NDArray[Any], NDArray[Any], int]: ...
+
+def hidden_score(
+    start: _Floats, rows: _Ints, targets: _Codes, log2: _Floats, codes: _Codes, ends: _Ints, /
+) -> _Floats: ...
+def hidden_filter(
+    states: int, log2: _Floats, codes: _Codes, ends: _Ints, beliefs: int, /
+) -> tuple[_Floats, _Floats]: ...
+def hidden_decode(states: int, log2: _Floats, codes: _Codes, ends: _Ints, /) -> _Codes: ...
+
 class Edges:
     def __init__(
         self,

@@ -64,6 +64,7 @@ void register_contexts(py::module_& module);
 void register_grammars(py::module_& module);
 void register_fields(py::module_& module);
 void register_forms(py::module_& module);
+void register_hidden(py::module_& module);
 void register_laws(py::module_& module);
 void register_machine(py::module_& module);
 void register_numeric(py::module_& module);

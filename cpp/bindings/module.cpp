@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   pyident::register_grammars(module);
   pyident::register_fields(module);
   pyident::register_forms(module);
+  pyident::register_hidden(module);
   pyident::register_laws(module);
   pyident::register_numeric(module);
   pyident::register_numerals(module);

@@ -2,6 +2,7 @@ from .automata import Automata
 from .chains import MarkovChains
 from .fields import RandomFields
 from .grammars import Grammars
+from .hidden import HiddenMarkov
 from .laws import CountLaws
 from .listed import CoListed, Listed
 from .rational_pmfs import RationalPmfs
@@ -17,6 +18,7 @@ __all__ = [
     "CountLaws",
     "Grammars",
     "HardyWeinberg",
+    "HiddenMarkov",
     "Listed",
     "MarkovChains",
     "RandomFields",

@@ -15,6 +15,7 @@ MODULES = [
     "pyident.families.chains.family",
     "pyident.families.trees.family",
     "pyident.families.automata.family",
+    "pyident.families.hidden.family",
     "pyident.families.grammars.family",
     "pyident.families.fields.family",
     "pyident.families.simple.family",

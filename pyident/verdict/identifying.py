@@ -29,9 +29,9 @@ def identify(
     """The simplest form that the data allows, and the exact model that describes it most briefly.
 
     With no family, it compares all that suit the data. A ``Run`` gets Markov chains, context trees,
-    unifilar machines and programs. Draws get rational pmfs; a ``Corpus`` also automata and
-    grammars, natural numbers the laws of counts, and images random fields. ``effort`` multiplies
-    the work; the same call always gives the same answer.
+    unifilar machines, programs, and hidden Markov models where those could win. Draws get rational
+    pmfs; a ``Corpus`` also automata and grammars, natural numbers the laws of counts, and images
+    random fields. ``effort`` multiplies the work; the same call always gives the same answer.
 
     >>> verdict = identify({"round": 5474, "wrinkled": 1850})
     >>> verdict.status, verdict.model.prob("round")

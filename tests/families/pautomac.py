@@ -29,6 +29,12 @@ def score(folder, problem, model):
     return 2 ** -(truth / truth.sum() @ np.log2(ours / ours.sum()))
 
 
+def percent_above_truth(folder, problem, model):
+    truth = np.loadtxt(folder / f"{problem}.pautomac_solution.txt", skiprows=1)
+    best = 2 ** -(truth / truth.sum() @ np.log2(truth / truth.sum()))
+    return 100 * (score(folder, problem, model) / best - 1)
+
+
 def true_graph(folder, problem, corpus):
     """The part of the true graph that the corpus uses, with its best rational rows."""
     text = (folder / f"{problem}.pautomac_model.txt").read_text()

@@ -1,0 +1,111 @@
+"""Hidden states. All times are CPU seconds. The arguments are one of:
+
+recovery [SEEDS]   how often four models come back exactly
+speed              how many times sooner we reach hmmlearn's likelihood, from the same start
+screen             what the screen adds to `identify` with no family, and what it lets through
+corpora FOLDER [PROBLEM ...]   the PAutomaC problems in the folder, beside the true scores
+"""
+
+import math
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from pyident import Corpus, Run, _core, families, identify
+from pyident.families.hidden.screen import is_promising
+from tests.families import pautomac
+from tests.families.hidden_models import MODELS, SEEN
+
+
+def timed(job, *arguments):
+    start = time.process_time()
+    return job(*arguments), time.process_time() - start
+
+
+def recovery(seeds="10"):
+    for name, truth in MODELS.items():
+        for n in 10**5, 10**6:
+            family, states, exact, shorter, seconds = families.HiddenMarkov(), 0, 0, 0, 0
+            for seed in range(int(seeds)):
+                run = Run(truth.sample(n, seed=seed))
+                (guess, *_), spent = timed(family.search, run)
+                ours, true = (family.bits(m) - m.log2prob(run) for m in (guess, truth))
+                states += len(guess.states) == len(truth.states)
+                exact += guess == truth
+                shorter += guess != truth and ours <= true
+                seconds += spent / int(seeds)
+            print(
+                f"{name:15} n={n:<8} right states {states}, exact {exact},"
+                f" others no longer than the truth {shorter}, {seconds:.2f} s",
+                flush=True,
+            )
+
+
+def speed():
+    from hmmlearn.hmm import CategoricalHMM
+
+    def ours(codes, k, m, cells, goal, instructions):
+        fitter = _core.HiddenFitter(codes, [len(codes)], m, instructions)
+        return fitter.fit(k, cells, True, 10_000, 0, goal)[1]
+
+    for name in "casino", "3 states":
+        truth, ratios = MODELS[name], {own: [] for own in _core.HiddenFitter.instructions()}
+        k, m = len(truth.states), len(list(truth.outcomes()))
+        for seed in range(5):
+            codes, random = (
+                np.array(truth.sample(10**5, seed=seed), np.int32),
+                np.random.default_rng(seed),
+            )
+            rows = (
+                np.full(k, 1 / k),
+                (random.dirichlet([1] * k, k) + np.eye(k)) / 2,
+                random.dirichlet([5] * m, k),
+            )
+            theirs = CategoricalHMM(k, n_iter=10_000, init_params="", implementation="scaling")
+            theirs.startprob_, theirs.transmat_, theirs.emissionprob_ = map(np.copy, rows)
+            seconds = timed(theirs.fit, codes[:, None])[1]
+            goal, cells = (
+                theirs.score(codes[:, None]) / math.log(2),
+                np.concatenate([r.ravel() for r in rows]),
+            )
+            for instructions, own in ratios.items():
+                log2, spent = timed(ours, codes, k, m, cells, goal, instructions)
+                own.append(seconds / spent if log2 >= goal else 0)
+        for instructions, own in ratios.items():
+            print(
+                f"{name:9} {instructions:9} median {np.median(own):.0f}, least {min(own):.0f}",
+                flush=True,
+            )
+
+
+def screen():
+    identify(Run("ab" * 200))
+    for name, truth in (SEEN | MODELS).items():
+        for n in 10**3, 10**4, 10**5:
+            runs = [Run(truth.sample(n, seed=seed)) for seed in range(10)]
+            passed, seconds = timed(sum, map(is_promising, runs))
+            line = f"{name:15} n={n:<7} tried on {passed} of 10"
+            if name in SEEN:
+                whole = timed(identify, runs[0])[1]
+                line += f", time ratio {whole / (whole - seconds / 10):.2f}"
+            print(line, flush=True)
+
+
+def corpora(folder, *problems):
+    folder = Path(folder)
+    for problem in problems or sorted(int(p.name.split(".")[0]) for p in folder.glob("*.train")):
+        corpus = Corpus(pautomac.strings(folder, problem, "train"))
+        verdict, seconds = timed(identify, corpus, families.HiddenMarkov())
+        predictive, more = timed(getattr, verdict, "predictive")
+        gap = pautomac.percent_above_truth(folder, problem, predictive)
+        print(
+            f"{problem:>2}: {gap:.3f}% above, {seconds + more:.1f} s, {verdict.model}", flush=True
+        )
+
+
+if __name__ == "__main__":
+    {"recovery": recovery, "speed": speed, "screen": screen, "corpora": corpora}[sys.argv[1]](
+        *sys.argv[2:]
+    )
