@@ -59,13 +59,12 @@ def _require_size(rows: int, columns: int) -> None:
 def _pandas_columns(frame: Any, request: Request) -> list[tuple[str, Any]]:
     """The columns, after the levels of the index, unless that only numbers the rows."""
     index, columns = frame.index, []
+    levels = map(index.get_level_values, range(index.nlevels))
     if frame.ndim == 1 and _holds_counts(frame, request):
-        levels = (index.get_level_values(i) for i in range(index.nlevels))
         columns = [(str(level.name or "value"), level) for level in levels]
         frame = frame.rename("count")
     elif any(index.names) or index.dtype.kind not in "iu":
         unnamed = "time" if index.dtype.kind == "M" else ""
-        levels = (index.get_level_values(i) for i in range(index.nlevels))
         columns = [(str(level.name or unnamed), level) for level in levels]
     if frame.ndim == 1:
         columns.append(("" if frame.name is None else str(frame.name), frame))

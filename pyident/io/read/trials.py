@@ -14,6 +14,7 @@ from pyident.io.read.spelling import label_codes
 from pyident.io.read.table import Table
 from pyident.io.read.times import in_time_order, note_disorder
 from pyident.io.read.values import read_joint
+from pyident.support.arrays import Codes
 from pyident.support.errors import InputError
 
 
@@ -54,7 +55,7 @@ def read_trials(table: Table, observed: list[Column], layout: str, request: Requ
         column.require_labels("run")
     runs = np.zeros(len(table), np.int32)
     if by:
-        runs = joint_codes([label_codes(column.cells, request)[1] for column in by])
+        runs = _cases(by, request)
         layout += f"; a {'string' if request.wants_corpus else 'run'} for each {listing(by)}"
     unused = [column for column in table.columns if column not in (*observed, *by, *times)]
     _note_unused(unused, bool(by), request)
@@ -71,13 +72,18 @@ def read_trials(table: Table, observed: list[Column], layout: str, request: Requ
     return Found(as_sequences(symbols, runs, kept, request), layout)
 
 
+def _cases(by: list[Column], request: Request) -> Codes:
+    """For each row, the number of the run or string that it belongs to."""
+    return joint_codes([label_codes(column.cells, request)[1] for column in by])
+
+
 def _placed(table: Table, by: list[Column], times: list[Column], request: Request) -> Table:
     """With ``--drop-missing``, the rows whose place in a sequence is known."""
     kept = present([*by, *times], request)
     if kept.all():
         return table
     if by:
-        cases = joint_codes([label_codes(column.cells, request)[1] for column in by])
+        cases = _cases(by, request)
         whole = ~np.isin(cases, cases[~kept])
         if not whole.any():
             raise no_data("every case has a row without a time")
